@@ -1,0 +1,169 @@
+#include "cli/output.h"
+
+#include <inttypes.h>
+#include <locale.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <wchar.h>
+
+#include "cli/progress.h"
+#include "cli/tool.h"
+
+output *standard_output(void) {
+    static output out;
+    out.file = stdout;
+    return &out;
+}
+
+void output_flush(output *out) {
+    if (out->used && out->file == stdout) progress_clear();
+    fwrite(out->buffer, 1, out->used, out->file);
+    out->used = 0;
+}
+
+void put_bytes(output *out, const void *data, size_t size) {
+    if (size > OUTPUT_CAPACITY) {
+        output_flush(out);
+        fwrite(data, 1, size, out->file);
+    } else if (size) {
+        memcpy(output_room(out, size), data, size);
+        out->used += size;
+    }
+}
+
+void put_format(output *out, const char *format, ...) {
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    int size = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    put_bytes(out, tool_need(size < 0 ? NULL : text), (size_t)size);
+    free(text);
+}
+
+/* By hand, because printf would be most of the cost of a dump or an export. */
+void put_unsigned(output *out, uint64_t value) {
+    enum { MOST = 20 };
+    char digits[2 * MOST] = {0};
+    size_t first = MOST;
+    do digits[--first] = (char)('0' + value % 10);
+    while (value /= 10);
+    memcpy(output_room(out, MOST), digits + first, MOST);
+    out->used += MOST - first;
+}
+
+void put_signed(output *out, int64_t value) {
+    if (value < 0) put_char(out, '-');
+    put_unsigned(out, value < 0 ? -(uint64_t)value : (uint64_t)value);
+}
+
+void put_count(output *out, uint64_t value) {
+    uint64_t scale = 1;
+    while (value / scale >= 1000) scale *= 1000;
+    put_unsigned(out, value / scale);
+    while (scale /= 1000) put_format(out, ",%03" PRIu64, value / scale % 1000);
+}
+
+static void put_scaled(output *out, uint64_t value, double step, const char *const *units) {
+    double scaled = (double)value;
+    size_t unit = 0;
+    for (; scaled >= step && units[unit + 1]; unit++) scaled /= step;
+    put_format(out, "%.*f %s", !unit ? 0 : scaled < 100 ? 2 : 1, scaled, units[unit]);
+}
+
+void put_duration(output *out, uint64_t nanoseconds) {
+    put_scaled(out, nanoseconds, 1000, (const char *const[]){"ns", "us", "ms", "s", NULL});
+}
+
+void put_size(output *out, uint64_t bytes) {
+    put_scaled(out, bytes, 1024, (const char *const[]){"B", "KiB", "MiB", "GiB", "TiB", NULL});
+}
+
+static locale_t utf8;
+
+static void load_utf8(void) {
+    utf8 = tool_need(newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0));
+}
+
+/* The length of the UTF-8 character that starts `text`, or 0 if none does. */
+static size_t decode_character(tb_bytes text, wchar_t *character) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_utf8);
+    locale_t before = uselocale(utf8);
+    size_t size = mbrtowc(character, text.data, text.size, &(mbstate_t){0});
+    uselocale(before);
+    return size > 4 || *character > 0x10ffff ? 0 : size + !size;
+}
+
+/* Controls, and the marks that break lines or reorder the text around them. */
+static bool is_control(wchar_t c) {
+    return c < 0x20 || (c >= 0x7f && c < 0xa0) || (c >= 0x2028 && c <= 0x202e) ||
+           (c >= 0x2066 && c <= 0x2069);
+}
+
+static void put_escaped(output *out, tb_bytes text, bool json) {
+    while (text.size) {
+        size_t size = 0;
+        for (; size < text.size; size++) {
+            unsigned char c = (unsigned char)text.data[size];
+            if (c < ' ' || c > '~' || (json && (c == '"' || c == '\\' || c == '<'))) break;
+        }
+        wchar_t c = 0;
+        if (size) {
+            put_bytes(out, text.data, size);
+        } else if (!(size = decode_character(text, &c)) || (!json && is_control(c))) {
+            put_format(out, json ? "\\\\x%02x" : "\\x%02x", (unsigned char)*text.data);
+            size = 1;
+        } else if (c == '"' || c == '\\') {
+            put_bytes(out, c == '"' ? "\\\"" : "\\\\", 2);
+        } else if (c == '<' || is_control(c)) {
+            put_format(out, "\\u%04x", (unsigned)c);
+        } else {
+            put_bytes(out, text.data, size);
+        }
+        text = (tb_bytes){text.data + size, text.size - size};
+    }
+}
+
+void put_text(output *out, tb_bytes text) {
+    put_escaped(out, text, false);
+}
+
+void put_json(output *out, tb_bytes text) {
+    put_char(out, '"');
+    put_escaped(out, text, true);
+    put_char(out, '"');
+}
+
+void put_json_float(output *out, double value) {
+    if (!isfinite(value)) {
+        put(out, isnan(value) ? "\"NaN\"" : value < 0 ? "\"-Infinity\"" : "\"Infinity\"");
+        return;
+    }
+    char text[32];
+    snprintf(text, sizeof text, "%.15g", value);
+    if (strtod(text, NULL) != value) snprintf(text, sizeof text, "%.17g", value);
+    put(out, text);
+}
+
+void put_shell_word(output *out, const char *text) {
+    const char *plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@";
+    if (*text == '-') put(out, "./");
+    if (*text && !text[strspn(text, plain)]) {
+        put(out, text);
+        return;
+    }
+    /* In $'...' the shell reads the escapes of put_text back into the same bytes. */
+    bool ascii = true;
+    for (const char *c = text; *c; c++) ascii &= *c >= ' ' && *c <= '~' && *c != '\'';
+    put(out, ascii ? "'" : "$'");
+    while (*text) {
+        size_t size = ascii ? strlen(text) : strcspn(text, "'\\");
+        put_text(out, (tb_bytes){text, size});
+        text += size;
+        if (*text) put_format(out, "\\%c", *text++);
+    }
+    put_char(out, '\'');
+}

@@ -1,0 +1,113 @@
+#include "cli/reading.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/progress.h"
+
+enum { MOST_PROBLEMS_TOLD = 20, MOST_RANGES = 1024 };
+
+enum {
+    OPTION_FROM = 0x1100,
+    OPTION_TO,
+    OPTION_RANK,
+    OPTION_HOST,
+    OPTION_PROCESS,
+    OPTION_THREAD,
+    OPTION_STREAM,
+    OPTION_TYPE,
+    OPTION_NAME,
+    OPTION_MIN_DURATION
+};
+
+/* Adds a list like "0,4-7" to `set`. */
+static void parse_ranges(struct argp_state *state, char *list, tb_range *store, tb_ranges *set) {
+    set->ranges = store;
+    for (char *item; (item = strsep(&list, ","));) {
+        if (set->count == MOST_RANGES) argp_error(state, "a list holds at most 1024 ranges");
+        uint64_t first = parse_count(state, strsep(&item, "-"));
+        uint64_t last = item ? parse_count(state, item) : first;
+        if (last < first) argp_error(state, "a range runs upward, like 4-7");
+        store[set->count++] = (tb_range){first, last};
+    }
+}
+
+static error_t parse_filter(int key, char *text, struct argp_state *state) {
+    static tb_range ranks[MOST_RANGES], pids[MOST_RANGES], threads[MOST_RANGES];
+    reading *job = state->input;
+    tb_reader_options *options = &job->options;
+    switch (key) {
+    case ARGP_KEY_INIT: state->child_inputs[0] = &job->inputs; break;
+    case OPTION_FROM: options->from = parse_duration(state, text); break;
+    case OPTION_TO:
+        if (!(options->to = parse_duration(state, text))) argp_error(state, "--to must be above 0");
+        break;
+    case OPTION_RANK: parse_ranges(state, text, ranks, &options->ranks); break;
+    case OPTION_PROCESS: parse_ranges(state, text, pids, &options->pids); break;
+    case OPTION_THREAD: parse_ranges(state, text, threads, &options->threads); break;
+    case OPTION_HOST: options->host = text; break;
+    case OPTION_STREAM: options->stream = text; break;
+    case OPTION_TYPE: options->type = text; break;
+    case OPTION_NAME: options->name = text; break;
+    case OPTION_MIN_DURATION: job->min_duration = parse_duration(state, text); break;
+    case ARGP_KEY_END:
+        if (options->to && options->to <= options->from)
+            argp_error(state, "--to must be later than --from");
+        if (options->from || options->to) options->flags |= TB_FROM_START;
+        break;
+    default: return ARGP_ERR_UNKNOWN;
+    }
+    return 0;
+}
+
+static const struct argp_option filter_options[] = {
+    {NULL, 0, NULL, 0, "Filters (a LIST is like 0,4-7; a PATTERN is like 'mpi_*'):", 5},
+    {"from", OPTION_FROM, "TIME", 0, "Start this long after the first event, like 1.5s", 0},
+    {"to", OPTION_TO, "TIME", 0, "Stop just before this time", 0},
+    {"rank", OPTION_RANK, "LIST", 0, "Only these MPI ranks", 0},
+    {"host", OPTION_HOST, "PATTERN", 0, "Only these hosts", 0},
+    {"process", OPTION_PROCESS, "LIST", 0, "Only these process ids", 0},
+    {"thread", OPTION_THREAD, "LIST", 0, "Only these thread ids", 0},
+    {"stream", OPTION_STREAM, "PATTERN", 0, "Only streams with such a name", 0},
+    {"type", OPTION_TYPE, "PATTERN", 0, "Only events of such a type: enter, sample, send...", 0},
+    {"name", OPTION_NAME, "PATTERN", 0, "Only events with such a name", 0},
+    {"min-duration", OPTION_MIN_DURATION, "TIME", 0, "Leave out shorter spans", 0},
+    {0}};
+
+static const struct argp_child children[] = {{&inputs_parser, 0, NULL, 0}, {0}};
+
+const struct argp reading_parser = {
+    .options = filter_options, .parser = parse_filter, .children = children};
+
+static void tell_problem(void *context, const tb_problem *problem) {
+    reading *job = context;
+    if (problem->status == TB_OK) return;
+    if (!problem->repaired) job->status |= problem->status == TB_LOST ? STATUS_LOST : STATUS_FAILED;
+    if (job->problems++ < MOST_PROBLEMS_TOLD)
+        tool_say("%s: %s; %s", problem->path, problem->message, problem->remedy);
+}
+
+tb_reader *reading_open(reading *job) {
+    tb_reader_options *options = &job->options;
+    options->size = sizeof *options;
+    options->more_paths = job->inputs.paths + 1;
+    options->context = job;
+    if (!options->memory) options->memory = job->inputs.memory;
+    if (!options->on_problem) options->on_problem = tell_problem;
+    if (!options->on_progress) options->on_progress = progress_show;
+    tb_error error;
+    tb_reader *reader = tb_reader_open(job->inputs.paths[0], options, &error);
+    if (reader) return reader;
+    if (!job->problems) tool_say("%s", error.message);
+    job->status |= STATUS_FAILED;
+    return NULL;
+}
+
+int reading_close(reading *job, tb_reader *reader) {
+    tb_reader_close(reader, NULL); /* every failure has come as a problem */
+    if (job->problems > MOST_PROBLEMS_TOLD)
+        tool_say("and %" PRIu64 " more problems; tbcheck --verbose lists them all",
+                 job->problems - MOST_PROBLEMS_TOLD);
+    return job->status;
+}
