@@ -1,0 +1,17 @@
+BIND_PACKAGES := libdw-dev libiberty-dev
+PACKAGES_full += $(BIND_PACKAGES)
+PACKAGES_demo += $(BIND_PACKAGES)
+PACKAGES_test += $(BIND_PACKAGES) binutils clang dwz nodejs libdebuginfod1
+PACKAGES_bench += $(PACKAGES_bench-finalize)
+PACKAGES_bench-finalize += $(BIND_PACKAGES) libc6-dbg binutils time
+
+# libiberty, the demangler, has no pkg-config file.
+HAVE_BIND := $(and $(call have_package,libdw),$(filter /%,$(shell $(CC) -print-file-name=libiberty.a)))
+
+TOOL_SOURCES += tools/bind/search_dirs.c
+
+ifneq ($(HAVE_BIND),)
+TOOL_SOURCES += $(filter-out %/search_dirs.c,$(wildcard tools/bind/*.c))
+TOOL_LIBS += -ldw -lelf -liberty
+endif
+

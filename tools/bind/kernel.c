@@ -1,0 +1,81 @@
+#include "bind/kernel.h"
+
+#include <elf.h>
+#include <stdlib.h>
+
+#include "bind/locate.h"
+#include "bind/symbols.h"
+#include "cli/tool.h"
+#include "formats/cursor.h"
+
+struct running_kernel {
+    char boot_id[40], notes[4096];
+    tb_bytes build_id;
+    symbol_table symbols;
+    bool has_read_symbols;
+};
+
+static size_t read_start(const char *path, char *buffer, size_t size) {
+    FILE *file = fopen(path, "re");
+    if (!file) return 0;
+    size = fread(buffer, 1, size, file);
+    fclose(file);
+    return size;
+}
+
+static tb_bytes find_build_id(tb_bytes notes) {
+    byte_cursor in = cursor_over(notes, BYTE_ORDER == BIG_ENDIAN);
+    while (bytes_left(&in)) {
+        uint64_t name_size = take_u32(&in), size = take_u32(&in), type = take_u32(&in);
+        tb_bytes name = take_bytes(&in, (name_size + 3) & ~UINT64_C(3));
+        tb_bytes body = take_bytes(&in, (size + 3) & ~UINT64_C(3));
+        if (!in.failed && type == NT_GNU_BUILD_ID && name_size == sizeof ELF_NOTE_GNU &&
+            memcmp(name.data, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) == 0)
+            return (tb_bytes){body.data, size};
+    }
+    return (tb_bytes){0};
+}
+
+running_kernel *kernel_open(void) {
+    running_kernel *kernel = tool_need(calloc(1, sizeof *kernel));
+    read_start("/proc/sys/kernel/random/boot_id", kernel->boot_id, sizeof kernel->boot_id - 1);
+    kernel->boot_id[strcspn(kernel->boot_id, "\n")] = '\0';
+    size_t size = read_start("/sys/kernel/notes", kernel->notes, sizeof kernel->notes);
+    kernel->build_id = find_build_id((tb_bytes){kernel->notes, size});
+    return kernel;
+}
+
+void kernel_close(running_kernel *kernel) {
+    symbols_free(&kernel->symbols);
+    free(kernel);
+}
+
+bool kernel_booted_as(const running_kernel *kernel, const char *boot_id) {
+    return *boot_id && strcmp(boot_id, kernel->boot_id) == 0;
+}
+
+bool kernel_shows_symbols(running_kernel *kernel) {
+    FILE *list = kernel->has_read_symbols ? NULL : fopen("/proc/kallsyms", "re");
+    kernel->has_read_symbols = true;
+    if (list) {
+        symbols_read_kernel(&kernel->symbols, list);
+        fclose(list);
+    }
+    return kernel->symbols.stext;
+}
+
+const char *kernel_function(running_kernel *kernel, const tb_module *module, bool same_boot,
+                            uint64_t address, uint32_t *flags) {
+    const symbol_table *symbols = &kernel->symbols;
+    bool same_build = module->build_id.size && build_id_matches(module->build_id, kernel->build_id);
+    if ((module->build_id.size && !same_build) || !kernel_shows_symbols(kernel)) return NULL;
+    uint64_t anchor = symbols_anchor(symbols, module->path);
+    bool same_extent = module->start == anchor && module->end == symbols->text_end;
+    /* Each boot puts the kernel elsewhere, and may load other modules. */
+    if (same_build && !same_boot) address += anchor - module->start;
+    bool is_core = address >= symbols->stext && address < symbols->text_end;
+    if (!same_boot && !(anchor && is_core && (same_build || same_extent))) return NULL;
+    *flags = is_core && (same_build || same_boot) ? 0 : TB_SYMBOL_UNVERIFIED;
+    const range *found = ranges_find(&symbols->ranges, address);
+    return found ? found->value : NULL;
+}
