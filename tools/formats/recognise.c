@@ -1,10 +1,12 @@
 #include <sys/stat.h>
 
 #include "formats/format.h"
+#include "formats/perf/perf.h"
 #include "formats/window.h"
 
 /* Those with a magic number come first. */
 static const trace_format *const formats[] = {
+    &perf_format,
     NULL,
 };
 
