@@ -133,7 +133,7 @@ enum {
 };
 
 typedef struct tb_stack {
-    const uint64_t *frames; /* leaf first; when read, equal stacks of a batch share this pointer */
+    const uint64_t *frames; /* leaf first; when read, equal stacks mostly share this pointer */
     uint32_t count;
     uint32_t flags;
 } tb_stack;
@@ -177,9 +177,10 @@ typedef struct tb_writer_options {
     uint32_t stall_ms;   /* 10000: how long a write waits for a stalled disk before it drops */
     tb_codec codec;
     uint32_t flags;
-    uint32_t mode;                 /* 0600: permissions of the files, less the umask */
-    const char *file_prefix;       /* HOST-PID. The file is PREFIX-ID.tb. */
-    const char *journal_directory; /* the result. Name a local one for a network file system. */
+    uint32_t mode;                  /* 0600: permissions of the files, less the umask */
+    const char *file_prefix;        /* HOST-PID. The file is PREFIX-ID.tb. */
+    const char *journal_directory;  /* the result. Name a local one for a network file system. */
+    const struct tb_header *origin; /* this process. A converter gives where the trace began. */
 } tb_writer_options;
 
 /* Creates the directory `result` if need be, and adds a file to it. */
@@ -212,7 +213,7 @@ typedef struct tb_stream_options {
 tb_stream *tb_stream_open(tb_writer *writer, const char *name);
 tb_stream *tb_stream_open_with(tb_writer *writer, const tb_stream_options *options);
 
-/* Frees a stream before its writer closes. An open one costs 9 KiB, and 16 bytes an open span. */
+/* Frees a stream before its writer closes. An open one costs 8 KiB, and 24 bytes an open span. */
 tb_status tb_stream_close(tb_stream *stream);
 
 /* The stream's id in its file, for properties. */
@@ -612,8 +613,16 @@ typedef struct tb_report {
     bool end_proved;
     bool unrepaired_loss; /* events are lost, or may be, and no repair had recorded it */
     bool repaired;        /* by this call */
+    bool is_spare_copy;   /* a fuller copy of it is among the files */
     uint64_t reserved[8];
 } tb_report;
+
+/* Adds a file's report to a sum, which is zeroed at first. */
+void tb_report_add(tb_report *sum, const tb_report *file);
+
+/* What opening a file has shown, without a check: there may be damage that it does not know of.
+ * Valid like the result of a lookup. */
+const tb_report *tb_file_report(tb_file *file);
 
 enum {
     TB_QUICK = 1,             /* check: verify checksums, but do not decode events */

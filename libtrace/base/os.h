@@ -1,0 +1,115 @@
+/* The one seam to the operating system. A call that gives an int gives 0 or an errno. */
+#ifndef BASE_OS_H
+#define BASE_OS_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+/* ---- Files (os_file.c) ---- */
+
+/* Hosts close descriptors that they do not own, and reuse the numbers. So a file is known by its
+ * identity, which is checked before each change, and it is reopened if need be. */
+typedef struct {
+    const char *path; /* NULL unless it is open; must outlive it */
+    _Atomic int descriptor;
+    int access;
+    dev_t device;
+    ino_t inode;
+    mode_t mode;
+} os_file;
+
+/* Opens only regular files. */
+int os_open(os_file *file, const char *path, int flags, mode_t mode);
+void os_close(os_file *file);
+
+/* Gives the descriptor back until the next use. */
+void os_rest(os_file *file);
+
+int os_size(os_file *file, uint64_t *size);
+
+/* Bytes past the end read as zeros. */
+int os_read(os_file *file, void *data, size_t size, uint64_t offset);
+
+/* Writes all or fails, and never raises SIGXFSZ. Signal-safe. */
+int os_write(os_file *file, const void *data, size_t size, uint64_t offset);
+int os_truncate(os_file *file, uint64_t size);
+int os_sync(os_file *file);
+
+/* Whether a store to a shared mapping of written bytes cannot raise SIGBUS on a full disk. */
+bool os_overwrites_in_place(os_file *file);
+
+/* Whether locks may fail to reach the other hosts that share the file. */
+bool os_is_remote(os_file *file);
+
+/* A writer locks bytes 0 and 1, any other appender byte 0. The lock lives in a mapping, so it
+ * ends with the process image and neither fork nor a closed descriptor moves it. EAGAIN if taken.
+ * On a file system without locks `*lock` is NULL. */
+int os_lock(const char *path, bool as_writer, void **lock);
+void os_unlock(void *lock);
+bool os_has_writer(os_file *file);
+
+/* Not inherited by fork. NULL on failure. */
+void *os_map_shared(os_file *file, uint64_t offset, size_t size);
+
+/* ---- Names (os_path.c) ---- */
+
+typedef enum { PATH_FILE, PATH_DIRECTORY } path_kind;
+
+int os_path_kind(const char *path, path_kind *kind);
+int os_make_directories(const char *path, mode_t mode);
+
+/* Syncs the directory that holds `path`. */
+int os_sync_name(const char *path);
+int os_link(const char *target, const char *path);
+
+/* EEXIST if `to` is there. */
+int os_rename_to_new(const char *from, const char *to);
+int os_remove_directory(const char *path);
+
+/* Removes a file, or a symbolic link and with `and_target` the file that it names. */
+int os_remove(const char *path, bool and_target);
+
+/* Calls `visit` for each name, until it returns false. */
+int os_list(const char *directory, bool (*visit)(void *context, const char *name), void *context);
+
+/* ---- Memory, threads and the machine (os_process.c) ---- */
+
+void *os_reallocate(void *memory, size_t size);
+
+/* Zeroed, and free until touched. NULL on failure. */
+void *os_pages(size_t size);
+void os_free_pages(void *pages, size_t size);
+
+/* Gives the memory back; it stays usable, with any contents. */
+void os_discard_pages(void *pages, size_t size);
+
+/* One page that a forked child sees as zeros. */
+void *os_page_wiped_on_fork(void);
+
+/* Waits while `*word` is `seen`, for at most so long. Waking is signal-safe. */
+void os_wait(_Atomic uint32_t *word, uint32_t seen, uint64_t nanoseconds);
+void os_wake(_Atomic uint32_t *word);
+
+/* With all signals blocked. */
+int os_start_thread(pthread_t *thread, void *(*run)(void *), void *context);
+
+/* Whether the only threads left in the process are those of os_start_thread. */
+bool os_only_our_threads_live(void);
+
+/* A memory barrier on every thread of the process; false if the kernel refuses. */
+bool os_fence_all_threads(void);
+
+unsigned os_core_count(void);
+uint64_t os_random(void);
+uint64_t os_wall_time(void);
+
+enum { OS_NAME_SIZE = 72 };
+
+/* Each gives "" if it is unknown. */
+void os_boot_id(char id[OS_NAME_SIZE]);
+void os_host_name(char name[OS_NAME_SIZE]);
+
+#endif

@@ -1,0 +1,129 @@
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/futex.h>
+#include <linux/membarrier.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/random.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <tracebook.h>
+#include <unistd.h>
+
+#include "base/os.h"
+
+#define THREAD_NAME "tracebook-seal"
+enum { SECOND = 1000000000 };
+
+void *os_reallocate(void *memory, size_t size) {
+    return realloc(memory, size);
+}
+
+void *os_pages(size_t size) {
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED) return NULL;
+    madvise(pages, size, MADV_NOHUGEPAGE); /* one touched byte must not cost 2 MiB */
+    return pages;
+}
+
+void os_free_pages(void *pages, size_t size) {
+    if (pages) munmap(pages, size);
+}
+
+void os_discard_pages(void *pages, size_t size) {
+    madvise(pages, size, MADV_DONTNEED);
+}
+
+void *os_page_wiped_on_fork(void) {
+    void *page = os_pages(1);
+    if (page) madvise(page, 1, MADV_WIPEONFORK);
+    return page;
+}
+
+void os_wait(_Atomic uint32_t *word, uint32_t seen, uint64_t nanoseconds) {
+    struct timespec patience = {(time_t)(nanoseconds / SECOND), (long)(nanoseconds % SECOND)};
+    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, seen, &patience, NULL, 0);
+}
+
+void os_wake(_Atomic uint32_t *word) {
+    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+}
+
+int os_start_thread(pthread_t *thread, void *(*run)(void *), void *context) {
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int code = pthread_create(thread, NULL, run, context);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (!code) pthread_setname_np(*thread, THREAD_NAME);
+    return code;
+}
+
+static void read_line(const char *path, char *line, size_t capacity) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t size = descriptor < 0 ? 0 : read(descriptor, line, capacity - 1);
+    if (descriptor >= 0) close(descriptor);
+    line[size > 0 ? size : 0] = 0;
+    line[strcspn(line, "\n")] = 0;
+}
+
+/* By name, not by count, because the process may hold a second copy of the library. */
+static bool is_ours_or_dead(void *verdict, const char *task) {
+    char path[64], status[64];
+    if (*task == '.') return true;
+    snprintf(path, sizeof path, "/proc/self/task/%.20s/stat", task);
+    read_line(path, status, sizeof status);
+    const char *state = strrchr(status, ')');
+    return *(bool *)verdict =
+               state && (strncmp(state, ") Z", 3) == 0 || strstr(status, "(" THREAD_NAME ")"));
+}
+
+bool os_only_our_threads_live(void) {
+    char main_thread[24];
+    bool verdict = false;
+    snprintf(main_thread, sizeof main_thread, "%d", getpid());
+    return is_ours_or_dead(&verdict, main_thread) &&
+           os_list("/proc/self/task", is_ours_or_dead, &verdict) == 0 && verdict;
+}
+
+bool os_fence_all_threads(void) {
+    return syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0 &&
+           syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) == 0;
+}
+
+unsigned os_core_count(void) {
+    long count = sysconf(_SC_NPROCESSORS_ONLN);
+    return count > 1 ? (unsigned)count : 1;
+}
+
+static uint64_t read_clock(clockid_t clock) {
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
+}
+
+uint64_t tb_now(void) {
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+uint64_t os_wall_time(void) {
+    return read_clock(CLOCK_REALTIME);
+}
+
+uint64_t os_random(void) {
+    uint64_t value;
+    if (getrandom(&value, sizeof value, GRND_NONBLOCK) == sizeof value) return value;
+    return os_wall_time() * UINT64_C(0x9e3779b97f4a7c15) + (uint64_t)getpid(); /* early in boot */
+}
+
+void os_boot_id(char id[OS_NAME_SIZE]) {
+    read_line("/proc/sys/kernel/random/boot_id", id, OS_NAME_SIZE);
+}
+
+void os_host_name(char name[OS_NAME_SIZE]) {
+    if (gethostname(name, OS_NAME_SIZE) != 0) *name = 0;
+}

@@ -1,0 +1,317 @@
+#include "format/block_builder.h"
+
+#include "base/os.h"
+#include "format/sites.h"
+#include "format/values.h"
+
+/* The builder is full at these marks. One more slot of records always fits behind them. */
+enum {
+    SLOT_WORDS = LARGE_SLOT / WORD,
+    ENOUGH_EVENTS = (1 << 17) - SLOT_WORDS,
+    ENOUGH_ITEMS = 1 << 17,
+    ENOUGH_BYTES = 256 << 10,
+    PART_CAPACITY = ENOUGH_BYTES + SLOT_WORDS * (VARINT_MAX_SIZE + 2),
+    CACHE_BITS = 14,
+    LEAST_OPEN_LISTED = 64,
+    SPAN_HEADROOM = 64,
+    MOST_TOUCHED = 768 << 10 /* bytes of the parts that may stay in memory between blocks */
+};
+
+struct block_builder {
+    /* First, so that they start on a page and can be given back to the system. */
+    struct {
+        uint8_t parts[PART_COUNT][PART_CAPACITY];
+        uint8_t open[2 * PART_CAPACITY], runs[PART_CAPACITY];
+        uint8_t payload[FRAME_HEADER_SIZE + MAX_BLOCK_DECODED];
+        uint8_t page_padding[64 << 10];
+    } store;
+    budget *memory;
+    packer packing;
+    sink parts[PART_COUNT], runs, payload;
+    size_t most_used[PART_COUNT];
+    uint32_t events, values, stack_frames, open_spans;
+    uint64_t last_escape;
+    label_history open_labels;
+
+    track *line; /* of the run being built, or NULL */
+    run_header run, run_before;
+    uint64_t last_open_time;
+    ptrdiff_t floor; /* of the track's spans, how many the run has not closed */
+
+    uint64_t cache[1 << CACHE_BITS]; /* short records, with their token in place of the delta */
+    site_encoder sites;
+    stack_encoder stacks;
+};
+
+static uint16_t *tokens_of(block_builder *builder) {
+    return (uint16_t *)(void *)builder->store.parts[PART_TOKENS] + builder->events;
+}
+
+static uint8_t *deltas_of(block_builder *builder) {
+    return builder->store.parts[PART_DELTAS] + builder->events;
+}
+
+static void empty(block_builder *builder) {
+    for (size_t i = 0; i < PART_COUNT; i++)
+        builder->parts[i] = sink_over(builder->store.parts[i], PART_CAPACITY);
+    builder->parts[PART_OPEN] = sink_over(builder->store.open, sizeof builder->store.open);
+    builder->runs = sink_over(builder->store.runs, PART_CAPACITY);
+    builder->payload = sink_over(builder->store.payload + FRAME_HEADER_SIZE, MAX_BLOCK_DECODED);
+    builder->events = builder->values = builder->stack_frames = builder->open_spans = 0;
+    builder->last_escape = 0;
+    builder->open_labels = (label_history){0};
+    builder->run_before = (run_header){0};
+    builder->cache[0] = UINT64_MAX; /* a zero word hashes here, and must not match */
+}
+
+block_builder *builder_new(budget *memory, tb_codec codec) {
+    block_builder *builder = os_pages(sizeof *builder);
+    if (!builder) return memory->exhausted = true, NULL;
+    builder->memory = memory;
+    builder->packing.codec = codec;
+    empty(builder);
+    return builder;
+}
+
+void builder_free(block_builder *builder) {
+    if (builder) packer_free(&builder->packing);
+    os_free_pages(builder, sizeof *builder);
+}
+
+/* One block fills few of the parts, but in time all might be filled, and break the budget. */
+static void trim(block_builder *builder) {
+    size_t touched = 0;
+    for (size_t i = 0; i < PART_COUNT; i++) {
+        builder->most_used[i] = greater(builder->most_used[i], sink_size(&builder->parts[i]));
+        touched += builder->most_used[i];
+    }
+    if (touched <= MOST_TOUCHED) return;
+    os_discard_pages(builder, sizeof builder->store - sizeof builder->store.page_padding);
+    memset(builder->most_used, 0, sizeof builder->most_used);
+}
+
+static size_t cache_position(uint64_t word) {
+    return spread(word >> DELTA_BITS, CACHE_BITS);
+}
+
+void builder_reset(block_builder *builder) {
+    trim(builder);
+    for (size_t i = 0; i < builder->sites.count; i++) {
+        const site_key *key = &builder->sites.keys[i];
+        builder->cache[cache_position(short_record(TAG_EXIT + key->labelled, key->label, 0))] = 0;
+    }
+    site_encoder_reset(&builder->sites);
+    stack_encoder_reset(&builder->stacks);
+    empty(builder);
+}
+
+bool builder_is_empty(const block_builder *builder) {
+    return !builder->events;
+}
+
+bool builder_is_full(const block_builder *builder) {
+    size_t bytes = sink_size(&builder->runs);
+    for (size_t i = 0; i < PART_COUNT; i++) bytes += sink_size(&builder->parts[i]);
+    return sink_size(&builder->payload) || bytes >= ENOUGH_BYTES ||
+           builder->events >= ENOUGH_EVENTS || builder->values >= ENOUGH_ITEMS ||
+           builder->stack_frames >= ENOUGH_ITEMS || builder->open_spans >= ENOUGH_ITEMS ||
+           builder->sites.count >= SITES_ROOM || builder->sites.value_count >= SITES_ROOM ||
+           builder->stacks.entry_count >= STACK_ENTRIES_ROOM;
+}
+
+/* Lists the innermost span that was open at the start of the run and is not listed yet. */
+static void list_open_span(block_builder *builder) {
+    const open_span *span = &builder->line->spans.items[--builder->floor];
+    sink *out = &builder->parts[PART_OPEN];
+    uint64_t label;
+    label_kind kind = span_label(span, &label);
+    sink_varint(out, kind);
+    label_encode(out, &builder->open_labels, kind, label);
+    sink_delta(out, span->time, builder->last_open_time);
+    builder->last_open_time = span->time;
+    builder->run.open_count++;
+    builder->open_spans++;
+}
+
+static void note_time(run_header *run, uint64_t time) {
+    run->low = lesser(run->low, time);
+    run->high = greater(run->high, time);
+}
+
+static void begin_run(block_builder *builder, track *line) {
+    builder->line = line;
+    builder->floor = (ptrdiff_t)line->spans.count;
+    builder->last_open_time = line->time;
+    builder->run = (run_header){.stream = line->stream,
+                                .clock = line->clock,
+                                .first = line->next,
+                                .depth = track_depth(line),
+                                .since = line->time,
+                                .low = UINT64_MAX};
+}
+
+void builder_end_run(block_builder *builder) {
+    track *line = builder->line;
+    run_header *run = &builder->run;
+    if (line && line->next > run->first) {
+        run->count = (uint32_t)(line->next - run->first);
+        run->last = line->time;
+        for (uint64_t more = greater(LEAST_OPEN_LISTED, run->count / 16); more && builder->floor;
+             more--)
+            list_open_span(builder);
+        run_encode(&builder->runs, run, &builder->run_before);
+        builder->run_before = *run;
+    }
+    builder->line = NULL;
+}
+
+/* An exit has gone below all that the run opened. Gives the number of spans left. */
+static NEVER_INLINE ptrdiff_t close_older_span(block_builder *builder) {
+    if (builder->floor)
+        list_open_span(builder);
+    else
+        builder->line->hidden -= builder->line->hidden > 0;
+    return builder->floor;
+}
+
+static ALWAYS_INLINE uint8_t encode_delta(block_builder *builder, uint64_t delta) {
+    if (LIKELY(delta < DELTA_ESCAPE)) return (uint8_t)delta;
+    sink_delta(&builder->parts[PART_ESCAPES], delta, builder->last_escape);
+    builder->last_escape = delta;
+    return DELTA_ESCAPE;
+}
+
+static NEVER_INLINE uint64_t fill_cache(block_builder *builder, uint64_t word) {
+    unsigned tag = record_tag(word);
+    tb_type type = tag == TAG_EXIT ? TB_EXIT : TB_ENTER;
+    uint64_t label = word >> LABEL_SHIFT;
+    if (tag == TAG_EXIT) label = 0;
+    if (tag == TAG_ENTER_NAME) label &= UINT32_MAX;
+    record event = {0, label, (label_kind)(tag - TAG_EXIT), type, &kind_layouts[type], NULL};
+    int token = site_token(&builder->sites, &builder->parts[PART_SITES], &event);
+    uint64_t cached = short_record(tag, label, (uint64_t)token);
+    return builder->cache[cache_position(cached)] = cached;
+}
+
+/* Most of the cost of sealing. Enters and exits come in no order that a processor can predict, so
+ * both take the same path: each is stored above the open spans, and only an enter keeps it. */
+static NEVER_INLINE size_t add_short_records(block_builder *builder, const uint64_t *words,
+                                             size_t length) {
+    track *line = builder->line;
+    uint16_t *tokens = tokens_of(builder);
+    uint8_t *deltas = deltas_of(builder);
+    open_span *spans = line->spans.items;
+    ptrdiff_t depth = (ptrdiff_t)line->spans.count;
+    uint64_t time = line->time;
+    note_time(&builder->run, time + le64toh(words[0]) % DELTA_LIMIT);
+    size_t i = 0;
+    for (; i < length; i++) {
+        uint64_t word = le64toh(words[i]), cached = builder->cache[cache_position(word)];
+        if (UNLIKELY((cached ^ word) >= DELTA_LIMIT)) {
+            if (record_tag(word) == TAG_LONG) break;
+            cached = fill_cache(builder, word);
+        }
+        tokens[i] = htole16((uint16_t)(cached % DELTA_LIMIT));
+        deltas[i] = encode_delta(builder, word % DELTA_LIMIT);
+        time += word % DELTA_LIMIT;
+        spans[depth].word = cached;
+        spans[depth].time = time;
+        depth += (ptrdiff_t)(word >> DELTA_BITS & TAG_ENTER_NAME) - 1;
+        if (UNLIKELY(depth < builder->floor)) depth = close_older_span(builder);
+    }
+    line->spans.count = (size_t)depth;
+    note_time(&builder->run, line->time = time);
+    line->next += i;
+    builder->events += (uint32_t)i;
+    return i;
+}
+
+static void close_span(block_builder *builder) {
+    ptrdiff_t depth = (ptrdiff_t)builder->line->spans.count - 1;
+    builder->line->spans.count =
+        (size_t)(depth < builder->floor ? close_older_span(builder) : depth);
+}
+
+/* A drop ends its run, so that the next one can list the spans that are then open. */
+static void apply_drop(block_builder *builder, const tb_value *values) {
+    track *line = builder->line;
+    uint64_t closed = values[DROP_CLOSED].u;
+    for (size_t listed = 0; closed && line->spans.count && listed < SLOT_WORDS / 2; listed++) {
+        close_span(builder);
+        closed--;
+    }
+    builder->run.ends_in_drop = true;
+    builder->run.dropped = values[DROP_COUNT].u;
+    builder_end_run(builder);
+    size_t known = lesser(closed, line->spans.count);
+    line->spans.count -= known;
+    line->hidden -= lesser(closed - known, line->hidden);
+    track_open_unknown(line, builder->memory, values[DROP_OPENED].u);
+}
+
+static size_t add_long_record(block_builder *builder, const uint64_t *words, size_t length) {
+    decoded_record decoded;
+    const record *event = &decoded.event;
+    size_t size = record_decode(words, length, &decoded);
+    int token = size ? site_token(&builder->sites, &builder->parts[PART_SITES], event) : -1;
+    if (token < 0) return 0;
+    track *line = builder->line;
+    const layout *fields = event->fields;
+    *tokens_of(builder) = htole16((uint16_t)token);
+    *deltas_of(builder) = encode_delta(builder, event->time - line->time);
+    values_encode(builder->parts, &builder->stacks, event,
+                  builder->sites.last_values + builder->sites.keys[token].values);
+    for (size_t i = 0; i < fields->count; i++)
+        if (fields->types[i] == TB_STACK) builder->stack_frames += decoded.values[i].stack.count;
+    builder->values += fields->count;
+    builder->events++;
+    line->next++;
+    note_time(&builder->run, line->time = event->time);
+    if (TB_HAS_DURATION(fields->kind))
+        note_time(&builder->run, saturating_add(event->time, decoded.values[0].u));
+    if (fields->kind == TB_ENTER)
+        line->spans.items[line->spans.count++] =
+            span_labelled(event->labelled, event->label, event->time);
+    if (fields->kind == TB_EXIT) close_span(builder);
+    if (fields->kind == TB_DROP) apply_drop(builder, decoded.values);
+    return size;
+}
+
+size_t builder_add(block_builder *builder, track *line, const uint64_t *words, size_t length) {
+    if (builder->line != line) {
+        builder_end_run(builder);
+        begin_run(builder, line);
+    }
+    size_t taken = 0, step = 1;
+    for (; taken < length && step && builder->line; taken += step) {
+        size_t room = line->spans.capacity - line->spans.count;
+        if (room < SPAN_HEADROOM) {
+            if (!ARRAY_RESERVE(builder->memory, &line->spans,
+                               line->spans.count + 2 * SPAN_HEADROOM))
+                break;
+            room = line->spans.capacity - line->spans.count;
+        }
+        step = record_tag(le64toh(words[taken])) == TAG_LONG
+                   ? add_long_record(builder, words + taken, length - taken)
+                   : add_short_records(builder, words + taken, lesser(length - taken, room));
+    }
+    return taken;
+}
+
+sink builder_finish(block_builder *builder) {
+    sink *out = &builder->payload;
+    if (sink_size(out)) return *out;
+    builder_end_run(builder);
+    builder->parts[PART_TOKENS].at += builder->events * sizeof(uint16_t);
+    builder->parts[PART_DELTAS].at += builder->events;
+    directory_encode(out, &(directory){.kinds = builder->sites.kinds,
+                                       .values = builder->values,
+                                       .stack_frames = builder->stack_frames,
+                                       .runs = sink_contents(&builder->runs)});
+    size_t count = PART_COUNT;
+    while (!sink_size(&builder->parts[count - 1])) count--;
+    for (size_t i = 0; i < count; i++)
+        part_encode(&builder->packing, out, sink_contents(&builder->parts[i]),
+                    i == PART_DELTAS ? PART_NOISE : PART_MIXED);
+    return *out;
+}

@@ -1,0 +1,65 @@
+#include "format/kind.h"
+
+#define U TB_UNSIGNED
+#define I TB_SIGNED
+
+/* One line a kind: its name, its fields' count and types, then their names. */
+#define KINDS(KIND)                                                                                \
+    KIND(TB_ENTER, "enter", 0, (0), (NULL))                                                        \
+    KIND(TB_EXIT, "exit", 0, (0), (NULL))                                                          \
+    KIND(TB_INSTANT, "instant", 0, (0), (NULL))                                                    \
+    KIND(TB_COUNTER, "counter", 1, (I), ("value"))                                                 \
+    KIND(TB_GAUGE, "gauge", 1, (TB_FLOAT), ("value"))                                              \
+    KIND(TB_SAMPLE, "sample", 3, (TB_STACK, U, U), ("stack", "weight", "thread"))                  \
+    KIND(TB_SPAN, "span", 1, (U), ("duration"))                                                    \
+    KIND(TB_SEND, "send", 5, (U, I, I, U, TB_NAME), ("duration", "peer", "tag", "bytes", "group")) \
+    KIND(TB_RECEIVE, "receive", 5, (U, I, I, U, TB_NAME),                                          \
+         ("duration", "peer", "tag", "bytes", "group"))                                            \
+    KIND(TB_COLLECTIVE, "collective", 5, (U, I, U, U, TB_NAME),                                    \
+         ("duration", "root", "sent", "received", "group"))                                        \
+    KIND(TB_DROP, "drop", 5, (U, U, U, U, U), ("duration", "count", "cause", "closed", "opened"))  \
+    KIND(TB_ASYNC_BEGIN, "async_begin", 1, (U), ("id"))                                            \
+    KIND(TB_ASYNC_STEP, "async_step", 1, (U), ("id"))                                              \
+    KIND(TB_ASYNC_END, "async_end", 1, (U), ("id"))                                                \
+    KIND(TB_FLOW_BEGIN, "flow_begin", 1, (U), ("id"))                                              \
+    KIND(TB_FLOW_STEP, "flow_step", 1, (U), ("id"))                                                \
+    KIND(TB_FLOW_END, "flow_end", 1, (U), ("id"))                                                  \
+    KIND(TB_PAUSE, "pause", 0, (0), (NULL))                                                        \
+    KIND(TB_RESUME, "resume", 0, (0), (NULL))
+
+#define LIST(...) __VA_ARGS__
+#define AS_LAYOUT(kind, name, count, types, names) [kind] = {kind, count, {LIST types}},
+#define AS_NAMES(kind, name, count, types, names) [kind] = {name, {LIST names}},
+
+const layout kind_layouts[LAST_KIND + 1] = {KINDS(AS_LAYOUT)};
+
+static const struct {
+    const char *kind, *fields[DROP_FIELDS];
+} names[LAST_KIND + 1] = {KINDS(AS_NAMES)};
+
+const char *tb_kind_name(uint32_t kind) {
+    return kind <= LAST_KIND ? names[kind].kind : NULL;
+}
+
+const char *kind_field_name(uint32_t kind, uint32_t field) {
+    return kind <= LAST_KIND && field < kind_layouts[kind].count ? names[kind].fields[field] : NULL;
+}
+
+bool layout_is_valid(const layout *fields) {
+    if (!fields->kind || fields->kind >= KIND_SLOTS || fields->count > TB_MAX_FIELDS) return false;
+    for (size_t i = 0; i < fields->count; i++)
+        if (fields->types[i] < TB_UNSIGNED || fields->types[i] > TB_STACK) return false;
+    if (fields->kind > LAST_KIND) return true;
+    const layout *fixed = &kind_layouts[fields->kind];
+    return fields->count >= fixed->count && memcmp(fields->types, fixed->types, fixed->count) == 0;
+}
+
+bool layout_of_schema(const tb_schema *schema, layout *fields) {
+    if (!schema->kind || schema->kind > LAST_KIND) return false;
+    *fields = kind_layouts[schema->kind];
+    if (schema->field_count > (uint32_t)(TB_MAX_FIELDS - fields->count)) return false;
+    if (schema->field_count && !schema->fields) return false;
+    for (size_t i = 0; i < schema->field_count; i++)
+        fields->types[fields->count++] = (uint8_t)lesser(schema->fields[i].type, UINT8_MAX);
+    return layout_is_valid(fields);
+}

@@ -1,0 +1,18 @@
+/* Runs a check or a repair over files, and sums up. */
+#ifndef FSCK_CHECK_H
+#define FSCK_CHECK_H
+
+#include "read/trace.h"
+
+typedef void file_job(tb_file *file, const tb_check_options *options, tb_report *report);
+
+/* Audits the file, tells its problems, and leaves it loaded if it can be. */
+file_job check_file;
+
+tb_status each_file(const char *path, const tb_check_options *options, file_job *job,
+                    tb_report *sum, tb_error *error);
+
+/* Copies the files at `path` and options->more_paths to options->output, whole or not at all. */
+tb_status copy_result(const char *path, const tb_check_options *options, tb_error *error);
+
+#endif

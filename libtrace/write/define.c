@@ -1,0 +1,111 @@
+/* The writer's calls that add definitions. */
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "write/writer.h"
+
+enum { ATTACHMENT_PIECE = 56 << 10 };
+
+uint32_t writer_own_process(tb_writer *writer) {
+    if (writer->own_process) return writer->own_process;
+    tb_definition own = {.section = TB_SECTION_PROCESSES,
+                         .process = {(uint64_t)getpid(), program_invocation_short_name,
+                                     writer->parent_process, writer->fork_time}};
+    return writer->own_process = registry_define(&writer->names, &own);
+}
+
+int writer_flush_definitions(tb_writer *writer) {
+    pthread_mutex_lock(&writer->lock);
+    int code = registry_flush(&writer->names);
+    pthread_mutex_unlock(&writer->lock);
+    return code;
+}
+
+/* The rest is small, and says what the events already written mean. */
+static bool is_stopped_by_data_limit(tb_section section) {
+    return section == TB_SECTION_STRINGS || section == TB_SECTION_LOCATIONS ||
+           section == TB_SECTION_ATTACHMENTS;
+}
+
+/* The caller holds the writer's lock. */
+static tb_status define(tb_writer *writer, tb_definition *definition) {
+    definition->id = 0;
+    if (writer->finished) return TB_INVALID;
+    if (writer->current->out.end >= writer->options.data_limit &&
+        is_stopped_by_data_limit(definition->section))
+        return TB_DROPPED;
+    if (definition->section == TB_SECTION_MODULES && !definition->module.process &&
+        !(definition->module.process = writer_own_process(writer)))
+        return TB_DROPPED;
+    layout fields;
+    bool is_type = definition->section == TB_SECTION_SCHEMAS;
+    if (is_type && !layout_of_schema(&definition->schema, &fields)) return TB_INVALID;
+    definition->id = registry_define(&writer->names, definition);
+    if (!definition->id) return writer->names.failure == EINVAL ? TB_INVALID : TB_DROPPED;
+    if (is_type && definition->id > writer->type_count) {
+        writer->layouts[definition->id - 1] = fields;
+        writer->type_count = definition->id;
+    }
+    return TB_OK;
+}
+
+static bool lock_for_definitions(tb_writer *writer) {
+    if (!writer || !writer_session(writer, NULL)) return false;
+    pthread_mutex_lock(&writer->lock);
+    return true;
+}
+
+static tb_status define_one(tb_writer *writer, tb_definition *definition) {
+    PROTECT_HOST;
+    definition->id = 0;
+    if (!lock_for_definitions(writer)) return TB_INVALID;
+    tb_status status = define(writer, definition);
+    pthread_mutex_unlock(&writer->lock);
+    return status;
+}
+
+uint32_t tb_define(tb_writer *writer, const tb_definition *given) {
+    if (!given || !section_is_open_to_callers(given->section)) return 0;
+    tb_definition definition = *given;
+    define_one(writer, &definition);
+    return definition.id;
+}
+
+tb_name tb_intern(tb_writer *writer, const char *text) {
+    if (!text) return 0;
+    return tb_define(
+        writer, &(tb_definition){.section = TB_SECTION_STRINGS, .string = {text, strlen(text)}});
+}
+
+tb_type tb_define_type(tb_writer *writer, const char *name, tb_kind kind, const tb_field *fields,
+                       uint32_t field_count) {
+    uint32_t id = tb_define(writer, &(tb_definition){.section = TB_SECTION_SCHEMAS,
+                                                     .schema = {name, kind, field_count, fields}});
+    return id ? TB_SCHEMA_TYPE(id) : 0;
+}
+
+tb_status tb_set_property(tb_writer *writer, const char *key, const char *value) {
+    return define_one(
+        writer, &(tb_definition){.section = TB_SECTION_PROPERTIES, .property = {0, 0, key, value}});
+}
+
+tb_status tb_attach(tb_writer *writer, const char *name, const void *data, size_t size) {
+    PROTECT_HOST;
+    if ((size && !data) || !lock_for_definitions(writer)) return TB_INVALID;
+    tb_definition piece = {
+        .section = TB_SECTION_ATTACHMENTS,
+        .attachment = {.name = name,
+                       .first = writer->names.highest[TB_SECTION_ATTACHMENTS] + 1,
+                       .total_size = size}};
+    tb_status status;
+    for (tb_attachment *part_of = &piece.attachment;;) {
+        part_of->data = (tb_bytes){size ? (const char *)data + part_of->offset : "",
+                                   lesser(size - part_of->offset, ATTACHMENT_PIECE)};
+        status = define(writer, &piece);
+        part_of->offset += part_of->data.size;
+        if (status != TB_OK || part_of->offset == size) break;
+    }
+    pthread_mutex_unlock(&writer->lock);
+    return status;
+}

@@ -1,0 +1,201 @@
+#include "write/registry.h"
+
+#include <errno.h>
+#include <xxhash.h>
+
+enum {
+    PENDING_WORDS = LARGE_SLOT / WORD - SLOT_HEADER_WORDS,
+    RECENT_BITS = 13,
+    RECENT_WAYS = 4,
+    REPEAT_DISTANCE = 1 << 20,
+    SHARED_SECTIONS = 1 << TB_SECTION_STRINGS | 1 << TB_SECTION_SCHEMAS | 1 << TB_SECTION_LOCATIONS,
+    INHERITED_SECTIONS = SHARED_SECTIONS | 1 << TB_SECTION_PROCESSES | 1 << TB_SECTION_CLOCKS |
+                         1 << TB_SECTION_MODULES
+};
+
+/* A definition is known by 96 bits of seeded hash, and 13 more that pick the set. */
+typedef struct {
+    uint64_t low;
+    uint32_t high, id;
+} recent;
+
+struct registry_pages {
+    uint64_t pending[PENDING_WORDS]; /* as in the journal, where the host could scribble on it */
+    uint8_t encoded[MAX_DEFINITION];
+    uint8_t entries[LARGE_SLOT + VARINT_MAX_SIZE];
+    uint8_t table[FRAME_HEADER_SIZE + LARGE_SLOT + 8 * VARINT_MAX_SIZE];
+    recent sets[1 << RECENT_BITS][RECENT_WAYS];
+};
+
+bool section_is_open_to_callers(uint32_t section) {
+    return is_definition_section(section) && section != TB_SECTION_HEADER &&
+           section != TB_SECTION_STREAMS && section != TB_SECTION_ENDS;
+}
+
+static int clear_pending(registry *names) {
+    names->pending_words = names->pending_sections = 0;
+    if (!names->journal) return 0;
+    bool begun = slot_begin(names->journal, &names->journal->definitions, &(slot_start){0});
+    names->commit = commit_empty(names->journal->definitions.seed);
+    return begun ? 0 : ENOSPC;
+}
+
+int registry_start(registry *names) {
+    names->hash_seed = os_random();
+    names->pages = os_pages(sizeof *names->pages);
+    return names->pages ? clear_pending(names) : ENOMEM;
+}
+
+void registry_free(registry *names) {
+    os_free_pages(names->pages, sizeof *names->pages);
+    packer_free(&names->packing);
+}
+
+static int append(registry *names, const frame *table, uint8_t flags) {
+    uint64_t position = 0;
+    if (!names->out->resumed) pthread_mutex_lock(&names->out->lock);
+    int code = appender_copy(names->out, table, flags, &position);
+    if (!names->out->resumed) pthread_mutex_unlock(&names->out->lock);
+    if (!code && !(flags & FRAME_REPEAT) && table->header.section != TB_SECTION_ATTACHMENTS)
+        names->unrepeated[names->tables_written++ % MOST_UNREPEATED] = position;
+    return code;
+}
+
+/* Repeats each table that lies at least `distance` back, and as many more as make room. */
+static int repeat_tables(registry *names, uint64_t distance) {
+    budget memory = {.limit = SIZE_MAX};
+    byte_array buffer = {0};
+    int code = 0;
+    while (!code && names->tables_repeated < names->tables_written) {
+        uint64_t position = names->unrepeated[names->tables_repeated % MOST_UNREPEATED];
+        bool crowded = names->tables_written - names->tables_repeated == MOST_UNREPEATED;
+        if (!crowded && names->out->end - position < distance) break;
+        frame table;
+        code = frame_read_back(names->out->file, position, &memory, &buffer, &table);
+        if (!code) code = append(names, &table, FRAME_REPEAT);
+        if (code == EBADMSG) code = 0; /* damaged already; a check will tell */
+        names->tables_repeated += !code;
+    }
+    ARRAY_FREE(&memory, &buffer);
+    return code;
+}
+
+static int append_first_copy(void *context, const frame *table) {
+    int code = repeat_tables(context, REPEAT_DISTANCE);
+    return code ? code : append(context, table, 0);
+}
+
+static cursor pending_of(const registry *names) {
+    return cursor_over(names->pages->pending, names->pending_words * WORD);
+}
+
+static int write_table(registry *names, uint8_t section) {
+    sink entries = sink_over(names->pages->entries, sizeof names->pages->entries);
+    uint32_t count = 0, last_id = 0;
+    cursor pending = pending_of(names);
+    for (journaled_definition entry; journaled_definition_next(&pending, &entry);) {
+        if (entry.section != section) continue;
+        sink_sized(&entries, entry.bytes);
+        last_id = entry.id;
+        count++;
+    }
+    sink payload = sink_over(names->pages->table, sizeof names->pages->table);
+    table_encode(&names->packing, &payload, last_id - count + 1, count, sink_contents(&entries));
+    frame table = {.header = {.section = section, .codec = (uint8_t)names->packing.codec},
+                   .payload = sink_contents(&payload)};
+    return append_first_copy(names, &table);
+}
+
+int registry_flush(registry *names) {
+    for (uint8_t section = 1; names->pending_sections >> section; section++) {
+        if (!(names->pending_sections >> section & 1)) continue;
+        int code = write_table(names, section);
+        if (code) return code;
+        names->pending_sections &= ~(1U << section);
+    }
+    int code = names->pending_words ? clear_pending(names) : 0;
+    return code ? code : repeat_tables(names, REPEAT_DISTANCE);
+}
+
+int registry_finish(registry *names) {
+    int code = registry_flush(names);
+    return code ? code : repeat_tables(names, 0);
+}
+
+static int add_pending(registry *names, uint32_t section, uint32_t id, cursor bytes) {
+    size_t size = cursor_left(&bytes), count = 1 + words_for(size);
+    int code = names->pending_words + count > PENDING_WORDS ? registry_flush(names) : 0;
+    if (code) return code;
+    size_t at = names->pending_words;
+    uint64_t *words = names->pages->pending + at;
+    memmove(words + 1, bytes.at, size); /* after a fork, the bytes lie further on in `pending` */
+    memset((uint8_t *)(words + 1) + size, 0, (count - 1) * WORD - size);
+    *words = htole64(definition_word(section, size, id));
+    if (names->journal) {
+        const slot *own = &names->journal->definitions;
+        uint64_t commit =
+            commit_extend(names->commit, own->seed, names->pages->pending, at + count);
+        memcpy(slot_records(own) + at, words, count * WORD);
+        if (!journal_mirror(names->journal, own->area, SLOT_HEADER_WORDS + at, count) ||
+            !journal_store(names->journal, own->area, SLOT_COMMIT, commit))
+            return ENOSPC;
+        names->commit = commit;
+    }
+    names->pending_words += count;
+    names->pending_sections |= 1U << section;
+    return 0;
+}
+
+/* Brings the entry for these bytes to the front of its set; its id is 0 if they are new. */
+static recent *recall(registry *names, uint32_t section, cursor bytes) {
+    XXH128_hash_t hash =
+        XXH3_128bits_withSeed(bytes.at, cursor_left(&bytes), names->hash_seed + section);
+    recent *set = names->pages->sets[hash.high64 >> (64 - RECENT_BITS)];
+    recent wanted = {hash.low64, (uint32_t)hash.high64, 0};
+    size_t way = 0;
+    while (way < RECENT_WAYS && (set[way].low != wanted.low || set[way].high != wanted.high)) way++;
+    if (way < RECENT_WAYS) wanted = set[way];
+    memmove(set + 1, set, lesser(way, RECENT_WAYS - 1) * sizeof *set);
+    *set = wanted;
+    return set;
+}
+
+static bool references_exist(registry *names, const tb_definition *definition) {
+    uint32_t wanted[SECTION_SLOTS] = {0};
+    definition_references(definition, wanted);
+    for (size_t i = 0; i < SECTION_SLOTS; i++)
+        if (wanted[i] && wanted[i] > names->highest[i]) return false;
+    return true;
+}
+
+uint32_t registry_define(registry *names, const tb_definition *definition) {
+    tb_definition numbered = *definition;
+    uint32_t section = numbered.section, id = numbered.id = names->highest[section] + 1;
+    sink encoded = sink_over(names->pages->encoded, MAX_DEFINITION);
+    definition_encode(&encoded, &numbered);
+    names->failure = EINVAL;
+    if (encoded.failed || !references_exist(names, &numbered)) return 0;
+    recent *known =
+        SHARED_SECTIONS >> section & 1 ? recall(names, section, sink_contents(&encoded)) : NULL;
+    if (known && known->id) return names->failure = 0, known->id;
+    if (!id || (section == TB_SECTION_SCHEMAS && id > TB_MAX_TYPES)) return 0;
+    if ((names->failure = add_pending(names, section, id, sink_contents(&encoded)))) return 0;
+    if (known) known->id = id;
+    atomic_store_explicit(&names->highest[section], id, memory_order_release);
+    return id;
+}
+
+int registry_inherit(registry *names, appender *out, journal_file *journal) {
+    const appender *parent = names->out;
+    cursor pending = pending_of(names);
+    names->out = out;
+    names->journal = journal;
+    names->tables_written = names->tables_repeated = 0;
+    for (size_t i = 0; i < SECTION_SLOTS; i++)
+        if (!(INHERITED_SECTIONS >> i & 1)) names->highest[i] = 0;
+    int code = clear_pending(names);
+    for (journaled_definition entry; !code && journaled_definition_next(&pending, &entry);)
+        if (INHERITED_SECTIONS >> entry.section & 1)
+            code = add_pending(names, entry.section, entry.id, entry.bytes);
+    return code ? code : each_written_table(parent, INHERITED_SECTIONS, append_first_copy, names);
+}

@@ -1,0 +1,178 @@
+/* The slow path of a write: finding a slot with room, waiting for one, or counting a drop. */
+#include "base/error.h"
+#include "write/writer.h"
+
+enum { WAKE_AT_QUEUED = 4, MILLISECOND = 1000000, LONGEST_NAP = 20 * MILLISECOND };
+
+static bool may_block(const tb_stream *stream) {
+    return !(stream->options.flags & TB_SIGNAL_SAFE);
+}
+
+void stream_count_drop(tb_stream *stream, uint64_t time, uint64_t count, tb_drop_cause cause) {
+    stream->limit = 0;
+    journal_file *journal = &stream->bound->journal;
+    if (!stream->dropped.count) {
+        stream->dropped.from = stream->dropped.to = time;
+        stream->dropped.cause = cause;
+        stream->dropped.depth_before = stream->dropped.lowest_depth = stream->depth;
+        journal_store(journal, stream->home->area, SLOT_DROPPED, guard(0));
+        journal_store(journal, stream->home->area, SLOT_DROP_NUMBER,
+                      guard(stream_next_number(stream)));
+    }
+    if (cause != TB_DROP_REFUSED) stream->dropped.cause = cause;
+    stream->dropped.to = greater(stream->dropped.to, time);
+    stream->dropped.count =
+        lesser(stream->dropped.count + count, UINT64_MAX >> (16 + DROP_CAUSE_BITS));
+    journal_store(journal, stream->home->area, SLOT_DROPPED,
+                  guard(stream->dropped.count << DROP_CAUSE_BITS | stream->dropped.cause));
+}
+
+static slot_start next_start(const tb_stream *stream, uint64_t time) {
+    bool after_drops = stream->dropped.count;
+    uint64_t number = stream_next_number(stream);
+    return (slot_start){stream->id, stream->options.clock, number,
+                        number        ? stream->time
+                        : after_drops ? stream->dropped.from
+                                      : time,
+                        after_drops ? stream->dropped.depth_before : stream->depth};
+}
+
+bool stream_drop_record(tb_stream *stream, uint64_t words[DROP_WORDS], slot_start *start) {
+    if (!stream->dropped.count) return false;
+    const tb_value values[DROP_FIELDS] = {
+        [DROP_DURATION].u = stream->dropped.to - stream->dropped.from,
+        [DROP_COUNT].u = stream->dropped.count,
+        [DROP_CAUSE].u = stream->dropped.cause,
+        [DROP_CLOSED].u = stream->dropped.depth_before - stream->dropped.lowest_depth,
+        [DROP_OPENED].u = stream->depth - stream->dropped.lowest_depth};
+    record event = {stream->dropped.from, 0, LABEL_NONE, TB_DROP, &kind_layouts[TB_DROP], values};
+    record_encode(words, DROP_WORDS, &event);
+    *start = next_start(stream, 0);
+    return true;
+}
+
+/* Ends any attempt of the lane to take the slot back; if it has taken it, lets go. */
+static void assert_tenure(tb_stream *stream) {
+    if (atomic_exchange(&stream->tenure, TENURE_HELD) == TENURE_TAKEN) stream->current = NULL;
+}
+
+void stream_hand_over(tb_stream *stream) {
+    assert_tenure(stream);
+    stream->limit = 0;
+    slot *full = stream->current;
+    if (!full) return;
+    full->last_commit = stream->commit;
+    lane_enqueue(stream->sealer, full);
+    stream->current = NULL;
+}
+
+static slot *free_home(const tb_stream *stream, size_t words) {
+    return !stream->home->owner && words <= stream->home->capacity ? stream->home : NULL;
+}
+
+/* A stream that has just filled a slot is busy, and gets a large one if there is any. */
+static slot *find_slot(tb_stream *stream, size_t words, bool is_busy) {
+    slot_pool *pool = &stream->bound->pool;
+    slot *found = is_busy ? NULL : free_home(stream, words);
+    while (!found && !(found = pool_take(pool)) && may_block(stream) && pool_grow(pool)) continue;
+    return found ? found : free_home(stream, words);
+}
+
+/* False if no slot will come free in reasonable time. */
+static bool wait_for_release(tb_stream *stream, uint32_t releases, uint64_t *deadline) {
+    session *open = stream->bound;
+    const tb_writer_options *options = &stream->writer->options;
+    uint64_t now = tb_now();
+    if (now < open->retry_at || open->stalled_at == releases + UINT64_C(1)) return false;
+    if (!*deadline) *deadline = now + (uint64_t)options->stall_ms * MILLISECOND;
+    if (now >= *deadline && !(options->flags & TB_NEVER_DROP)) {
+        open->stalled_at = releases + UINT64_C(1);
+        return false;
+    }
+    open->waiters++;
+    open->starved_at = releases + UINT64_C(1);
+    for (size_t i = 0; i < open->lane_count; i++) lane_wake(&open->lanes[i], true);
+    os_wait(&open->releases, releases, LONGEST_NAP);
+    open->waiters--;
+    if (open->releases != releases) *deadline = 0;
+    return true;
+}
+
+static slot *obtain_slot(tb_stream *stream, size_t words, bool is_busy, tb_drop_cause *cause) {
+    session *open = stream->bound;
+    uint64_t data_limit = stream->writer->options.data_limit, deadline = 0;
+    *cause = TB_DROP_NO_ROOM;
+    for (;;) {
+        uint32_t releases = open->releases, sealing = open->pool.sealing;
+        if (open->out.end >= data_limit) return *cause = TB_DROP_DATA_LIMIT, NULL;
+        /* Near the limit, see first what the slots on their way add up to. */
+        bool near_limit =
+            may_block(stream) && open->out.end + (uint64_t)sealing * LARGE_SLOT >= data_limit;
+        slot *found = near_limit ? NULL : find_slot(stream, words, is_busy);
+        if (found || !may_block(stream) || !wait_for_release(stream, releases, &deadline))
+            return found;
+    }
+}
+
+static bool change_slot(tb_stream *stream, uint64_t time, size_t words, tb_drop_cause *cause) {
+    session *open = stream->bound;
+    bool is_busy = stream->current;
+    stream_hand_over(stream);
+    if (is_busy && (stream->sealer->queued >= WAKE_AT_QUEUED || pool_is_low(&open->pool)))
+        lane_wake(stream->sealer, may_block(stream));
+    slot *fresh = obtain_slot(stream, words, is_busy, cause);
+    if (!fresh) return false;
+    slot_start start = next_start(stream, time);
+    if (!slot_begin(&open->journal, fresh, &start)) {
+        if (slot_is_large(fresh)) pool_return(&open->pool, fresh);
+        return false;
+    }
+    fresh->turn = stream->turn++;
+    fresh->owner = stream;
+    stream->records = slot_records(fresh);
+    stream->seed = fresh->seed;
+    stream->commit = commit_empty(fresh->seed);
+    stream->time = start.time;
+    stream->number_bias = start.first;
+    stream->used = 0;
+    stream->current = fresh;
+    return true;
+}
+
+static bool record_drops(tb_stream *stream) {
+    slot_start start;
+    if (!stream_drop_record(stream, stream->records + stream->used, &start)) return true;
+    if (!stream_commit(stream, DROP_WORDS, stream->dropped.from)) return false;
+    stream->dropped.count = 0;
+    return true;
+}
+
+/* `words` is 0 for a call that is wrong. */
+static tb_status make_room(tb_stream *stream, uint64_t time, size_t words) {
+    if (!*stream->gate) {
+        session *own = may_block(stream) ? writer_session(stream->writer, NULL) : NULL;
+        if (stream->writer->finished) return TB_INVALID;
+        if (!own || !stream_join(stream, own)) {
+            stream->interrupted++;
+            return TB_DROPPED;
+        }
+    }
+    uint64_t interrupted = stream->interrupted ? atomic_exchange(&stream->interrupted, 0) : 0;
+    if (interrupted) stream_count_drop(stream, time, interrupted, TB_DROP_REFUSED);
+    if (!words) return stream_count_drop(stream, time, 1, TB_DROP_REFUSED), TB_INVALID;
+
+    assert_tenure(stream);
+    if (stream->dropped.count) words += DROP_WORDS;
+    tb_drop_cause cause = TB_DROP_NO_ROOM;
+    bool fits = stream->current && stream->used + words <= stream->current->capacity;
+    if ((!fits && !change_slot(stream, time, words, &cause)) || !record_drops(stream))
+        return stream_count_drop(stream, time, 1, cause), TB_DROPPED;
+    stream->limit = stream->bound->journal.mirrored ? 0 : stream->current->capacity;
+    return TB_OK;
+}
+
+tb_status stream_make_room(tb_stream *stream, uint64_t time, size_t words) {
+    if (!may_block(stream)) return make_room(stream, time, words);
+    PROTECT_HOST;
+    return make_room(stream, time, words);
+}

@@ -1,0 +1,156 @@
+/* A stream's life: opened, joined to its process's file, and closed. */
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "write/writer.h"
+
+static _Atomic uint32_t closed_gate;
+
+static uint32_t define_stream(tb_stream *stream) {
+    tb_writer *writer = stream->writer;
+    const tb_stream_options *options = &stream->options;
+    bool is_thread = !(options->flags & TB_NOT_A_THREAD);
+    pthread_mutex_lock(&writer->lock);
+    tb_definition start = {
+        .section = TB_SECTION_STREAMS,
+        .stream = {options->name, options->process ? options->process : writer_own_process(writer),
+                   options->clock,
+                   options->thread || !is_thread ? options->thread : (uint64_t)gettid(),
+                   options->flags & TB_NOT_A_THREAD}};
+    /* The tally comes first: recovery takes a defined stream without one to be complete. */
+    session *open = writer->current;
+    pthread_mutex_lock(&open->out.lock);
+    bool counted = ledger_tally(&open->account, writer->names.highest[TB_SECTION_STREAMS] + 1);
+    pthread_mutex_unlock(&open->out.lock);
+    uint32_t id = counted && start.stream.process ? registry_define(&writer->names, &start) : 0;
+    pthread_mutex_unlock(&writer->lock);
+    return id;
+}
+
+bool stream_join(tb_stream *stream, session *open) {
+    slot *home = journal_take_home(&open->journal);
+    if (!home) return false;
+    stream->id = define_stream(stream);
+    stream->home = home;
+    stream->sealer = &open->lanes[(stream->id - 1) % open->lane_count];
+    slot_start start = {.stream = stream->id, .clock = stream->options.clock};
+    if (!stream->id || !slot_begin(&open->journal, home, &start) ||
+        !lane_admit(stream->sealer, stream)) {
+        journal_return_home(&open->journal, home);
+        return false;
+    }
+    if (stream->options.flags & TB_SIGNAL_SAFE) { /* it can do neither of these later */
+        while (pool_grow(&open->pool)) continue;
+        lane_start_thread(stream->sealer);
+    }
+    stream->bound = open;
+    stream->gate = open->gate;
+    return true;
+}
+
+void stream_forget_parent(tb_stream *stream) {
+    *stream = (tb_stream){.gate = &closed_gate,
+                          .depth = stream->depth,
+                          .writer = stream->writer,
+                          .options = stream->options,
+                          .next_in_writer = stream->next_in_writer,
+                          .link_in_writer = stream->link_in_writer};
+}
+
+void stream_free(tb_stream *stream) {
+    ARRAY_FREE(&(budget){.used = SIZE_MAX}, &stream->line.spans);
+    free((void *)stream->options.name);
+    free(stream);
+}
+
+static void unlist(tb_stream *stream) {
+    pthread_mutex_lock(&stream->writer->lock);
+    *stream->link_in_writer = stream->next_in_writer;
+    if (stream->next_in_writer) stream->next_in_writer->link_in_writer = stream->link_in_writer;
+    pthread_mutex_unlock(&stream->writer->lock);
+}
+
+static tb_stream *open_stream(tb_writer *writer, const tb_stream_options *options) {
+    session *open = writer_session(writer, NULL);
+    tb_stream *stream = open ? aligned_alloc(_Alignof(tb_stream), sizeof *stream) : NULL;
+    if (!stream) return NULL;
+    *stream = (tb_stream){.gate = &closed_gate, .writer = writer, .options = *options};
+    stream->options.name = strdup(options->name ? options->name : "");
+    if (!stream->options.name || !stream_join(stream, open)) return stream_free(stream), NULL;
+    pthread_mutex_lock(&writer->lock);
+    stream->next_in_writer = writer->streams;
+    if (writer->streams) writer->streams->link_in_writer = &stream->next_in_writer;
+    *(stream->link_in_writer = &writer->streams) = stream;
+    pthread_mutex_unlock(&writer->lock);
+    return stream;
+}
+
+tb_stream *tb_stream_open_with(tb_writer *writer, const tb_stream_options *given) {
+    PROTECT_HOST;
+    tb_stream_options options;
+    if (!writer || !options_adopt(&options, sizeof options, given, NULL)) return NULL;
+    pthread_rwlock_rdlock(&writer->lifecycle);
+    tb_stream *stream = open_stream(writer, &options);
+    pthread_rwlock_unlock(&writer->lifecycle);
+    return stream;
+}
+
+tb_stream *tb_stream_open(tb_writer *writer, const char *name) {
+    return tb_stream_open_with(
+        writer, &(tb_stream_options){.size = sizeof(tb_stream_options), .name = name});
+}
+
+/* Its last record goes into a block, and its end is defined. The caller holds its lane's lock. */
+int stream_leave(tb_stream *stream) {
+    tb_writer *writer = stream->writer;
+    uint64_t interrupted = atomic_exchange(&stream->interrupted, 0);
+    if (interrupted) stream_count_drop(stream, stream->time, interrupted, TB_DROP_REFUSED);
+    stream_hand_over(stream);
+    int code = lane_dismiss(stream->sealer, stream);
+    if (code) return code;
+    stream->gate = &closed_gate;
+    stream->bound = NULL;
+    tb_definition end = {.section = TB_SECTION_ENDS,
+                         .end = {stream->id, stream_next_number(stream)}};
+    pthread_mutex_lock(&writer->lock);
+    registry_define(&writer->names, &end); /* without it, a loss here could not be placed */
+    pthread_mutex_unlock(&writer->lock);
+    return 0;
+}
+
+/* A stream that cannot leave now, because the disk is full, stays until its writer finishes. */
+static tb_status close_stream(tb_stream *stream) {
+    if (!stream->bound || stream->writer->finished) {
+        if (!stream->writer->finished) unlist(stream), stream_free(stream);
+        return TB_OK;
+    }
+    if (!*stream->gate) return TB_INVALID;
+    lane *sealer = stream->sealer;
+    lane_lock(sealer);
+    int code = stream_leave(stream);
+    if (!code) unlist(stream), stream->free_when_closed = true;
+    lane_unlock(sealer);
+    return code == ENOMEM ? TB_MEMORY : code ? TB_SYSTEM : TB_OK;
+}
+
+tb_status tb_stream_close(tb_stream *stream) {
+    PROTECT_HOST;
+    if (!stream) return TB_INVALID;
+    tb_writer *writer = stream->writer;
+    pthread_rwlock_rdlock(&writer->lifecycle);
+    tb_status status = close_stream(stream);
+    pthread_rwlock_unlock(&writer->lifecycle);
+    return status;
+}
+
+uint32_t tb_stream_id(tb_stream *stream) {
+    PROTECT_HOST;
+    if (!stream) return 0;
+    pthread_rwlock_rdlock(&stream->writer->lifecycle);
+    session *open = writer_session(stream->writer, NULL);
+    uint32_t id = open && (stream->bound || stream_join(stream, open)) ? stream->id : 0;
+    pthread_rwlock_unlock(&stream->writer->lifecycle);
+    return id;
+}
