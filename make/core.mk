@@ -1,2 +1,2 @@
-TOOLS += $(basename $(notdir $(wildcard tools/tbcheck.c tools/tbrepair.c tools/tbdump.c)))
+TOOLS += tbcheck tbrepair tbdump
 TOOL_SOURCES += $(wildcard tools/cli/*.c tools/check/*.c tools/dump/*.c)

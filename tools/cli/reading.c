@@ -80,7 +80,7 @@ static const struct argp_child children[] = {{&inputs_parser, 0, NULL, 0}, {0}};
 const struct argp reading_parser = {
     .options = filter_options, .parser = parse_filter, .children = children};
 
-static void tell_problem(void *context, const tb_problem *problem) {
+void reading_tell(void *context, const tb_problem *problem) {
     reading *job = context;
     if (problem->status == TB_OK) return;
     if (!problem->repaired) job->status |= problem->status == TB_LOST ? STATUS_LOST : STATUS_FAILED;
@@ -94,7 +94,7 @@ tb_reader *reading_open(reading *job) {
     options->more_paths = job->inputs.paths + 1;
     options->context = job;
     if (!options->memory) options->memory = job->inputs.memory;
-    if (!options->on_problem) options->on_problem = tell_problem;
+    if (!options->on_problem) options->on_problem = reading_tell;
     if (!options->on_progress) options->on_progress = progress_show;
     tb_error error;
     tb_reader *reader = tb_reader_open(job->inputs.paths[0], options, &error);

@@ -18,6 +18,9 @@ extern const struct argp reading_parser;
 /* NULL after saying why. The reader's callbacks get `job` as their context. */
 tb_reader *reading_open(reading *job);
 
+/* The default on_problem; `context` is the `reading`. */
+void reading_tell(void *context, const tb_problem *problem);
+
 /* Closes the reader, and gives the exit status that reading has earned. */
 int reading_close(reading *job, tb_reader *reader);
 
