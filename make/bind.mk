@@ -11,7 +11,16 @@ HAVE_BIND := $(and $(call have_package,libdw),$(filter /%,$(shell $(CC) -print-f
 TOOL_SOURCES += tools/bind/search_dirs.c
 
 ifneq ($(HAVE_BIND),)
+TOOLS += tbfinalize
 TOOL_SOURCES += $(filter-out %/search_dirs.c,$(wildcard tools/bind/*.c))
 TOOL_LIBS += -ldw -lelf -liberty
+TEST_SOURCES += $(wildcard tests/bind/*.c)
 endif
 
+$(BUILD)/bench/finalize_workload: $(call objects,bench/finalize/workload.c) $(STATIC_LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(LIBRARY_LIBS) -o $@
+
+.PHONY: bench-finalize
+bench-finalize: all $(BUILD)/bench/finalize_workload ## tbfinalize by events and by addresses
+	PATH="$(abspath $(BUILD))/bin:$$PATH" bench/finalize/run.sh $(BUILD)/bench/finalize_workload

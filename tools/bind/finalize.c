@@ -64,7 +64,8 @@ static void note_file(void *context, const tb_report *report, tb_file *file) {
     if (report->repaired) job->status |= STATUS_REPAIRED;
     if (report->unrepaired_loss) job->status |= STATUS_LOST;
     job->totals.repaired_files += report->repaired;
-    if (report->events) *ARRAY_PUSH(job->clean_files) = tool_need(strdup(report->path));
+    if (report->events && !report->is_spare_copy)
+        *ARRAY_PUSH(job->clean_files) = tool_need(strdup(report->path));
     job->totals.files++;
 }
 

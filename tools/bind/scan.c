@@ -92,11 +92,19 @@ static void narrow(period *valid, period other) {
     if (other.until < valid->until) valid->until = other.until;
 }
 
+static visit *slot_of_frame(scan *state, uint64_t frame) {
+    return &state->frames[mix(frame, state->process) >> (64 - CACHE_BITS)];
+}
+
+static bool is_known(scan *state, uint64_t frame, uint64_t time) {
+    const visit *seen = slot_of_frame(state, frame);
+    return seen->key == frame && seen->owner == state->process && holds(seen->valid, time);
+}
+
 static period visit_frame(scan *state, uint64_t frame, uint64_t time) {
     if (!frame || TB_IS_LOCATION(frame)) return (period){0, UINT64_MAX};
-    visit *seen = &state->frames[mix(frame, state->process) >> (64 - CACHE_BITS)];
-    if (seen->key == frame && seen->owner == state->process && holds(seen->valid, time))
-        return seen->valid;
+    visit *seen = slot_of_frame(state, frame);
+    if (is_known(state, frame, time)) return seen->valid;
     const tb_place *place = tb_resolve(state->file, state->process, time, frame);
     *seen = (visit){frame, state->process, {place->from, place->until}};
     add(state,
@@ -129,17 +137,19 @@ static void visit_events(scan *state, const tb_batch *batch) {
  * a mapping changed meanwhile. Gives the times for which they do. */
 static period visit_sites(scan *state, const tb_batch *batch) {
     period valid = {0, UINT64_MAX}, never = {0, 0};
+    uint64_t time = batch->times[0];
     for (const tb_site *site = batch->sites; site < batch->sites + batch->site_count; site++) {
         if (site->field_count && memchr(site->field_types, TB_STACK, site->field_count))
             return never;
         if (!site->frame || TB_IS_LOCATION(site->frame)) continue;
         if (!state->has_one_process) return never;
-        const tb_place *place =
-            tb_resolve(state->file, state->process, batch->times[0], site->frame);
-        if (!place->module || place->until != UINT64_MAX) return never;
-        narrow(&valid, visit_frame(state, site->frame, batch->times[0]));
+        /* The site's own events may come later, when something else is mapped there. */
+        if (!is_known(state, site->frame, time) &&
+            tb_resolve(state->file, state->process, time, site->frame)->until != UINT64_MAX)
+            return never;
+        narrow(&valid, visit_frame(state, site->frame, time));
     }
-    return valid;
+    return valid.until == UINT64_MAX ? valid : never;
 }
 
 static bool holds_all(period valid, const tb_batch *batch) {
