@@ -9,10 +9,10 @@ static tb_bytes after(tb_bytes bytes, size_t size) {
     return size < bytes.size ? (tb_bytes){bytes.data + size, bytes.size - size} : (tb_bytes){"", 0};
 }
 
-static uint64_t raw_word(const char *bytes) {
-    uint64_t word;
-    memcpy(&word, bytes, sizeof word);
-    return word;
+static inline uint64_t raw_word(tb_bytes bytes, size_t offset) {
+    byte_cursor in = cursor_over(bytes, BYTE_ORDER == BIG_ENDIAN);
+    take_bytes(&in, offset);
+    return take_u64(&in);
 }
 
 static size_t trailing_zeros(const void *data, size_t size) {
@@ -68,7 +68,7 @@ static bool is_followed_well(framing *from, perf_record *record) {
     tb_bytes raw = window_peek(&from->in, size + 2 * LARGEST_RECORD);
     record_parse(from->layout, raw, record); /* the window may have moved */
     if (raw.size < size + RECORD_HEADER) return true;
-    if (!raw_word(raw.data + size)) return size == RECORD_HEADER || !is_end_zeroed(from, record);
+    if (!raw_word(raw, size)) return size == RECORD_HEADER || !is_end_zeroed(from, record);
     if (end == from->limit || end == from->claimed_end || size == RECORD_HEADER) return true;
     perf_record later;
     size_t next_size = header_at(raw.data + size, from->layout->big_endian).size;
@@ -101,8 +101,7 @@ bool framing_accept(framing *from, perf_record *record) {
     if (!is_record_type(header_at(bytes.data + size, big_endian).type) &&
         !is_followed_well(from, record))
         return false;
-    if (type == PERF_RECORD_SAMPLE)
-        *last_word(from, record) = raw_word(record->bytes.data + size - WORD);
+    if (type == PERF_RECORD_SAMPLE) *last_word(from, record) = raw_word(record->bytes, size - WORD);
     return true;
 }
 

@@ -25,9 +25,10 @@ static uint64_t word_at(byte_cursor in, uint64_t offset) {
 }
 
 /* All events keep their id at one place, which the first one shows. NULL for an unknown id. */
-static const perf_event *event_of(const perf_layout *layout, byte_cursor body, bool is_sample) {
+static const perf_event *event_by_id(const perf_layout *layout, const perf_record *record) {
     const perf_event *first = layout->events.items;
-    if (layout->events.count < 2) return first;
+    byte_cursor body = record_body(record, layout->big_endian);
+    bool is_sample = record->header.type == PERF_RECORD_SAMPLE;
     uint64_t type = first->sample_type, id = 0, last = bytes_left(&body) - WORD;
     if (!is_sample && !first->ids_on_all) return first;
     if (type & PERF_SAMPLE_IDENTIFIER)
@@ -39,7 +40,11 @@ static const perf_event *event_of(const perf_layout *layout, byte_cursor body, b
     return number ? &first[number - 1] : NULL;
 }
 
-static void skip_counters(byte_cursor *in, uint64_t format) {
+static const perf_event *event_of(const perf_layout *layout, const perf_record *record) {
+    return layout->events.count < 2 ? layout->events.items : event_by_id(layout, record);
+}
+
+static inline void skip_counters(byte_cursor *in, uint64_t format) {
     enum { FORMAT_LOST = 1 << 4 };
     uint64_t count = format & PERF_FORMAT_GROUP ? take_u64(in) : 1;
     take_bytes(
@@ -62,7 +67,9 @@ static tb_bytes take_stack(byte_cursor *in) {
 }
 
 /* The order is not that of the bits. */
-static byte_cursor parse_rare_fields(byte_cursor in, const perf_event *event, perf_sample *sample) {
+static bool parse_rare_fields(tb_bytes rest, bool big_endian, const perf_event *event,
+                              perf_sample *sample) {
+    byte_cursor in = cursor_over(rest, big_endian);
     uint64_t type = event->sample_type;
     if (type & PERF_SAMPLE_RAW) take_bytes(&in, take_u32(&in));
     if (type & PERF_SAMPLE_BRANCH_STACK) skip_branches(&in, event->branch_type);
@@ -76,14 +83,13 @@ static byte_cursor parse_rare_fields(byte_cursor in, const perf_event *event, pe
     take_bytes(&in, words_for(type & (PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_CGROUP |
                                       PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_CODE_PAGE_SIZE)));
     if (type & PERF_SAMPLE_AUX) take_bytes(&in, take_u64(&in));
-    if (type >> KNOWN_SAMPLE_BITS) take_bytes(&in, bytes_left(&in));
-    return in;
+    return !in.failed && (!bytes_left(&in) || type >> KNOWN_SAMPLE_BITS);
 }
 
 static bool parse_sample(const perf_layout *layout, perf_record *record) {
-    byte_cursor in = record_body(record, layout->big_endian);
-    const perf_event *event = record->event = event_of(layout, in, true);
+    const perf_event *event = record->event = event_of(layout, record);
     if (!event) return false;
+    byte_cursor in = record_body(record, layout->big_endian);
     uint64_t type = event->sample_type;
     perf_sample *sample = &record->sample;
     if (type & PERF_SAMPLE_IDENTIFIER) take_u64(&in);
@@ -101,8 +107,8 @@ static bool parse_sample(const perf_layout *layout, perf_record *record) {
     if (type & PERF_SAMPLE_READ) skip_counters(&in, event->read_format);
     sample->chain = take_array(&in, type & PERF_SAMPLE_CALLCHAIN ? take_u64(&in) : 0, WORD);
     sample->registers.size = sample->stack.size = 0;
-    if (type & AFTER_CHAIN) in = parse_rare_fields(in, event, sample);
-    return !in.failed && !bytes_left(&in);
+    if (in.failed || !(type & AFTER_CHAIN)) return !in.failed && !bytes_left(&in);
+    return parse_rare_fields(take_bytes(&in, bytes_left(&in)), layout->big_endian, event, sample);
 }
 
 /* A body is `fixed` bytes, at most `variable` more, and then perhaps a trailer of ids. */
@@ -144,7 +150,7 @@ static bool parse_side_record(const perf_layout *layout, perf_record *record) {
     if (in.failed || size > (size_t)expected.fixed + expected.variable + LONGEST_TRAILER)
         return false;
     /* What perf makes up itself may have a shorter trailer, or one of zeros. */
-    const perf_event *event = record->event = event_of(layout, body, false);
+    const perf_event *event = record->event = event_of(layout, record);
     if (!event || !event->ids_on_all || !(event->sample_type & PERF_SAMPLE_TIME)) return true;
     uint64_t from_end =
         WORD + words_for(event->sample_type & (PERF_SAMPLE_ID | AFTER_ID | PERF_SAMPLE_IDENTIFIER));
