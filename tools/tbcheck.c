@@ -1,4 +1,4 @@
-#include "check/findings.h"
+#include "formats/checking.h"
 
 typedef struct {
     inputs given;
@@ -28,9 +28,11 @@ static const struct argp parser = {
     .options = options,
     .parser = parse_option,
     .args_doc = "PATH...",
-    .doc = "Tell whether a result is sound, what is lost, and what to run next. Changes nothing.\v"
+    .doc = "Tell whether a result is sound, what is lost, and what to run next. Changes nothing. "
+           "PATH may also be a perf.data, Chrome JSON or OTF2 trace.\v"
            "Examples:\n"
            "  tbcheck result/\n"
+           "  tbcheck perf.data\n"
            "  tbcheck --json result/ | jq .lost_events\n\n"
            "The exit status is 0 if the result is clean or live. Otherwise it is the sum of: "
            "2 data is lost, 4 needs repair, 8 could not check, 16 usage.",
@@ -39,9 +41,5 @@ static const struct argp parser = {
 int main(int argc, char **argv) {
     request asked = {.style = {.job = JOB_CHECK, .given = &asked.given}};
     tool_parse(&parser, argc, argv, 0, &asked);
-    findings *found = findings_new(&asked.style);
-    tb_check_options how = findings_options(found);
-    tb_error error;
-    tb_check(asked.given.paths[0], &how, NULL, &error);
-    return tool_finish(findings_finish(found, &error));
+    return tool_finish(check_paths(asked.style));
 }

@@ -1,4 +1,4 @@
-#include "check/findings.h"
+#include "formats/checking.h"
 
 enum { OPTION_TRUNCATE = 0x100, OPTION_FORCE };
 
@@ -41,11 +41,13 @@ static const struct argp parser = {
     .parser = parse_option,
     .args_doc = "PATH...",
     .doc = "Make a killed or damaged result sound. Only appends, unless told to truncate; "
-           "safe to interrupt and run again.\v"
+           "safe to interrupt and run again. A perf.data, Chrome JSON or OTF2 trace is "
+           "repaired into a copy in its own format.\v"
            "Examples:\n"
            "  tbrepair --truncate-bad-tail result/\n"
            "  tbrepair -n result/\n"
-           "  tbrepair /read-only/result -o rescued\n\n"
+           "  tbrepair /read-only/result -o rescued\n"
+           "  tbrepair perf.data -o fixed.data\n\n"
            "The exit status is 0 if there was nothing to do. Otherwise it is the sum of: "
            "1 repaired, 2 data is lost, 4 needs repair (with -n), 8 could not repair, 16 usage.",
     .children = children};
@@ -53,9 +55,5 @@ static const struct argp parser = {
 int main(int argc, char **argv) {
     request asked = {.style = {.job = JOB_REPAIR, .given = &asked.given}};
     tool_parse(&parser, argc, argv, 0, &asked);
-    findings *found = findings_new(&asked.style);
-    tb_check_options how = findings_options(found);
-    tb_error error;
-    (asked.style.job == JOB_PLAN ? tb_check : tb_repair)(asked.given.paths[0], &how, NULL, &error);
-    return tool_finish(findings_finish(found, &error));
+    return tool_finish(check_paths(asked.style));
 }

@@ -4,7 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bind/search_dirs.h"
 #include "cli/progress.h"
+#include "formats/imports.h"
 
 enum { MOST_PROBLEMS_TOLD = 20, MOST_RANGES = 1024 };
 
@@ -75,7 +77,8 @@ static const struct argp_option filter_options[] = {
     {"min-duration", OPTION_MIN_DURATION, "TIME", 0, "Leave out shorter spans", 0},
     {0}};
 
-static const struct argp_child children[] = {{&inputs_parser, 0, NULL, 0}, {0}};
+static const struct argp_child children[] = {
+    {&inputs_parser, 0, NULL, 0}, {&search_dirs_parser, 0, NULL, 0}, {0}};
 
 const struct argp reading_parser = {
     .options = filter_options, .parser = parse_filter, .children = children};
@@ -91,21 +94,25 @@ void reading_tell(void *context, const tb_problem *problem) {
 tb_reader *reading_open(reading *job) {
     tb_reader_options *options = &job->options;
     options->size = sizeof *options;
-    options->more_paths = job->inputs.paths + 1;
     options->context = job;
     if (!options->memory) options->memory = job->inputs.memory;
     if (!options->on_problem) options->on_problem = reading_tell;
     if (!options->on_progress) options->on_progress = progress_show;
+    imports_begin(job);
+    options->more_paths = job->inputs.paths + 1;
     tb_error error;
-    tb_reader *reader = tb_reader_open(job->inputs.paths[0], options, &error);
+    tb_reader *reader =
+        job->inputs.count ? tb_reader_open(job->inputs.paths[0], options, &error) : NULL;
     if (reader) return reader;
-    if (!job->problems) tool_say("%s", error.message);
+    if (job->inputs.count && !job->problems) tool_say("%s", error.message);
+    imports_end(job);
     job->status |= STATUS_FAILED;
     return NULL;
 }
 
 int reading_close(reading *job, tb_reader *reader) {
     tb_reader_close(reader, NULL); /* every failure has come as a problem */
+    imports_end(job);
     if (job->problems > MOST_PROBLEMS_TOLD)
         tool_say("and %" PRIu64 " more problems; tbcheck --verbose lists them all",
                  job->problems - MOST_PROBLEMS_TOLD);

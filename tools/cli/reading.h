@@ -10,12 +10,14 @@ typedef struct {
     uint64_t min_duration;     /* of spans; the library does not apply it */
     uint64_t problems;         /* told so far */
     int status;                /* STATUS_LOST and STATUS_FAILED, as they arise */
+    struct imports *imports;   /* while a reader is open, `inputs` names these for foreign traces */
 } reading;
 
 /* PATH..., --memory and the filters, as an argp child whose input is a zeroed `reading`. */
 extern const struct argp reading_parser;
 
-/* NULL after saying why. The reader's callbacks get `job` as their context. */
+/* A trace in another format is imported first. NULL after saying why. The reader's callbacks get
+ * `job` as their context. */
 tb_reader *reading_open(reading *job);
 
 /* The default on_problem; `context` is the `reading`. */

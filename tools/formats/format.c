@@ -11,7 +11,11 @@ static tb_status finish(format_pass *pass, tb_report *report, tb_error *error) {
         if (pass->omitted[i].count && (pass->writer || pass->output))
             tool_say("%s: not carried over: %" PRIu64 " %s", pass->path, pass->omitted[i].count,
                      pass->omitted[i].what);
-    if (pass->options.on_file) pass->options.on_file(pass->options.context, &pass->report, NULL);
+    if (!pass->report.end) pass->report.start = TB_UNKNOWN;
+    /* A copy that could not be written says nothing of the input. */
+    bool abandoned = pass->options.output && pass->error.status == TB_SYSTEM;
+    if (pass->options.on_file && !abandoned)
+        pass->options.on_file(pass->options.context, &pass->report, NULL);
     *report = pass->report;
     if (error) *error = pass->error;
     return pass->error.status;
@@ -43,12 +47,19 @@ static void write_repaired(const trace_format *format, format_pass *pass, stagin
     pass->report.repaired = !pass_failed(pass) && pass->report.verdict != TB_CLEAN;
 }
 
+static void refuse_in_place(const trace_format *format, format_pass *pass) {
+    format->scan(pass);
+    if (pass->report.verdict > TB_LIVE)
+        pass_fail(pass, TB_INVALID, "%s is repaired into a copy; run tbrepair on it alone, with -o",
+                  format->name);
+}
+
 tb_status format_repair(const trace_format *format, const char *path,
                         const tb_check_options *options, tb_report *report, tb_error *error) {
     format_pass pass = pass_begin(path, options);
     staging stage;
     if (!pass.options.output)
-        pass_fail(&pass, TB_INVALID, "%s is repaired into a copy; name one with -o", format->name);
+        refuse_in_place(format, &pass);
     else if (!staging_begin(&stage, pass.options.output))
         pass_fail(&pass, TB_SYSTEM, "cannot create %s", pass.options.output);
     else

@@ -103,7 +103,7 @@ bool pass_fail(format_pass *pass, tb_status status, const char *format, ...) {
     pass->error = (tb_error){.status = status, .system_error = cause};
     snprintf(pass->error.message, sizeof pass->error.message, "%.240s: %s", pass->path, message);
     pass->report.failure = status;
-    if (status != TB_LOCKED) pass->report.verdict = TB_UNSUPPORTED;
+    if (status != TB_LOCKED && status != TB_INVALID) pass->report.verdict = TB_UNSUPPORTED;
     pass->report.end_proved = false;
     tell(pass, (tb_problem){.status = status,
                             .offset = TB_UNKNOWN,

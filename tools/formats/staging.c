@@ -37,7 +37,7 @@ static int sync_entry(const char *path, const struct stat *status, int type, str
     return -failed;
 }
 
-static void remove_tree(const char *path) {
+void remove_tree(const char *path) {
     nftw(path, remove_entry, WALK_DESCRIPTORS, FTW_DEPTH | FTW_PHYS);
 }
 

@@ -27,4 +27,7 @@ void staging_discard(staging *stage);
 /* Scratch space in $TMPDIR: `path` is an empty directory. End it with staging_discard. */
 bool staging_begin_scratch(staging *stage);
 
+/* Removes a file, or a directory and all in it, as far as it can. It follows no link. */
+void remove_tree(const char *path);
+
 #endif

@@ -6,17 +6,13 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 /* Small enough to be still in the processor's cache when it is parsed. */
 enum { READ_SIZE = 128 << 10 };
 
-static bool start_gunzip(window *in) {
-    unsigned char magic[3];
-    if (pread(in->file, magic, 3, 0) != 3 || memcmp(magic, "\x1f\x8b\x08", 3) != 0) return true;
-    in->compressed = gzdopen(in->file, "rb");
-    in->gzip = true;
-    return in->compressed && gzbuffer(in->compressed, READ_SIZE / 4) == 0;
+static bool is_gzip(int file) {
+    char magic[3];
+    return pread(file, magic, 3, 0) == 3 && memcmp(magic, "\x1f\x8b\x08", 3) == 0;
 }
 
 static bool prepare(window *in, unsigned flags) {
@@ -27,9 +23,12 @@ static bool prepare(window *in, unsigned flags) {
         return false;
     }
     in->file_size = (uint64_t)status.st_size;
+    if ((flags & WINDOW_GUNZIP) && is_gzip(in->file))
+        in->gzip = gunzip_open(in->file, in->file_size);
+    if (!in->gzip && in->file_size < in->capacity) in->capacity = (size_t)in->file_size + 1;
     if (!(in->buffer = malloc(in->capacity + WINDOW_PADDING))) return false;
     memset(in->buffer, 0, WINDOW_PADDING);
-    return !(flags & WINDOW_GUNZIP) || start_gunzip(in);
+    return true;
 }
 
 bool window_open(window *in, const char *path, size_t capacity, unsigned flags) {
@@ -42,25 +41,14 @@ bool window_open(window *in, const char *path, size_t capacity, unsigned flags) 
 }
 
 void window_close(window *in) {
-    if (in->compressed)
-        gzclose(in->compressed);
-    else if (in->file >= 0)
-        close(in->file);
+    gunzip_close(in->gzip);
+    if (in->file >= 0) close(in->file);
     free(in->buffer);
     *in = (window){.file = -1};
 }
 
-static ssize_t read_compressed(window *in, size_t size) {
-    int got = gzread(in->compressed, in->buffer + in->end, (unsigned)size), code;
-    gzerror(in->compressed, &code);
-    if (got > 0) return got;
-    if (code == Z_ERRNO || code == Z_MEM_ERROR) return -1;
-    in->gzip_cut = code == Z_BUF_ERROR;
-    in->gzip_corrupt = code == Z_DATA_ERROR;
-    return 0;
-}
-
-static ssize_t read_plain(window *in, size_t size) {
+static ssize_t read_more(window *in, size_t size) {
+    if (in->gzip) return gunzip_read(in->gzip, in->buffer + in->end, size);
     if (in->offset >= in->file_size) return 0;
     uint64_t at = in->offset + in->end;
     if (size > in->file_size - at) size = (size_t)(in->file_size - at);
@@ -74,7 +62,7 @@ void window_fill(window *in, size_t size) {
     in->start = 0;
     while (in->end < size && in->end < in->capacity && !in->exhausted) {
         size_t room = in->capacity - in->end < READ_SIZE ? in->capacity - in->end : READ_SIZE;
-        ssize_t got = in->gzip ? read_compressed(in, room) : read_plain(in, room);
+        ssize_t got = read_more(in, room);
         if (got < 0) in->error = errno;
         if (got > 0) in->end += (size_t)got;
         in->exhausted = got <= 0;
@@ -89,12 +77,11 @@ void window_seek(window *in, uint64_t offset) {
     } else {
         in->start = in->end = 0;
         memset(in->buffer, 0, WINDOW_PADDING);
-        in->exhausted = offset > INT64_MAX ||
-                        (in->gzip && gzseek(in->compressed, (z_off_t)offset, SEEK_SET) < 0);
+        in->exhausted = in->gzip != NULL;
     }
     in->offset = offset;
 }
 
 uint64_t window_done(const window *in) {
-    return in->gzip ? (uint64_t)gzoffset(in->compressed) : in->offset;
+    return in->gzip ? gunzip_consumed(in->gzip) : in->offset;
 }

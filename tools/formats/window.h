@@ -5,6 +5,8 @@
 
 #include <tracebook.h>
 
+#include "formats/gunzip.h"
+
 enum { WINDOW_GUNZIP = 1 /* a gzip file is seen decompressed; offsets count those bytes */ };
 
 /* So many zero bytes follow what a peek gives, so a scanner may read whole words. */
@@ -14,11 +16,9 @@ typedef struct {
     uint64_t file_size; /* when it was opened; what is appended later is not read */
     uint64_t offset;    /* of the window's first byte */
     int error;          /* errno of a failed read, which ends the input early */
-    bool gzip;
-    bool gzip_cut, gzip_corrupt; /* why the decompressed bytes ended, if not at a proper end */
+    gunzip *gzip;       /* NULL unless it is decompressed */
 
     int file;
-    struct gzFile_s *compressed;
     char *buffer;
     size_t capacity, start, end;
     bool exhausted;
@@ -37,7 +37,7 @@ static inline tb_bytes window_peek(window *in, size_t size) {
     return (tb_bytes){in->buffer + in->start, in->end - in->start};
 }
 
-/* To any offset, back or past the end too. With gzip, going back costs a read from the start. */
+/* To any offset, back or past the end too. With gzip, only within the last peek. */
 void window_seek(window *in, uint64_t offset);
 
 static inline void window_skip(window *in, uint64_t size) {
