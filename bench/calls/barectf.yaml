@@ -1,0 +1,26 @@
+%YAML 1.2
+--- !<tag:barectf.org,2020/3/config>
+# barectf at its best: an 8-bit type id, a 32-bit timestamp, and byte alignment.
+trace:
+  type:
+    native-byte-order: little-endian
+    clock-types:
+      default:
+        frequency: 1000000000
+        $c-type: uint64_t
+    data-stream-types:
+      default:
+        $is-default: true
+        $default-clock-type-name: default
+        $features:
+          event-record:
+            type-id-field-type: {class: unsigned-integer, size: 8, alignment: 8}
+            timestamp-field-type: {class: unsigned-integer, size: 32, alignment: 8}
+        event-record-types:
+          enter:
+            payload-field-type: &call
+              class: structure
+              members:
+                - function: {field-type: {class: unsigned-integer, size: 32, alignment: 8}}
+          leave:
+            payload-field-type: *call

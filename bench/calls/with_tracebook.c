@@ -1,0 +1,61 @@
+#include <stdio.h>
+#include <tracebook.h>
+
+#include "calls/calls.h"
+#include "support/measure.h"
+
+static inline void write_calls(const call_trace *trace, const char *directory, tb_codec codec,
+                               bool reads_clock) {
+    tb_error error;
+    tb_writer_options options = {.size = sizeof options, .codec = codec};
+    tb_writer *writer = tb_writer_open(directory, &options, &error);
+    require(writer, error.message);
+    tb_stream *stream = tb_stream_open(writer, "main");
+    for (uint32_t i = 0; i < trace->functions; i++) {
+        char name[32];
+        snprintf(name, sizeof name, "function_%u", i);
+        require(tb_intern(writer, name) == i + 1, "names are numbered from 1");
+    }
+    uint64_t time = FIRST_TIME;
+    for (const call *own = trace->calls, *end = own + trace->count; own < end; own++) {
+        time = reads_clock ? tb_now() : time + own->delta;
+        if (own->is_exit)
+            tb_exit(stream, time);
+        else
+            tb_enter(stream, time, own->function + 1U);
+    }
+    require(tb_writer_close(writer, &error) == TB_OK, error.message);
+}
+
+void write_tracebook(const call_trace *trace, const char *directory) {
+    write_calls(trace, directory, TB_ZSTD, false);
+}
+
+void write_tracebook_zlib(const call_trace *trace, const char *directory) {
+    write_calls(trace, directory, TB_ZLIB, false);
+}
+
+void write_tracebook_with_clock(const call_trace *trace, const char *directory) {
+    write_calls(trace, directory, TB_ZSTD, true);
+}
+
+answer read_batches(const char *directory) {
+    tb_error error;
+    answer sum = {0};
+    tb_reader *reader = tb_reader_open(directory, NULL, &error);
+    for (const tb_batch *batch; (batch = tb_reader_next_batch(reader));)
+        for (size_t i = 0; i < batch->count; i++)
+            answer_add(&sum, batch->times[i], batch->sites[batch->site_of[i]].name);
+    require(tb_reader_close(reader, &error) == TB_OK, error.message);
+    return sum;
+}
+
+answer read_events(const char *directory) {
+    tb_error error;
+    answer sum = {0};
+    tb_reader *reader = tb_reader_open(directory, NULL, &error);
+    for (const tb_event *event; (event = tb_reader_next(reader));)
+        answer_add(&sum, event->time, event->site.name * (uint64_t)(event->site.kind == TB_ENTER));
+    require(tb_reader_close(reader, &error) == TB_OK, error.message);
+    return sum;
+}

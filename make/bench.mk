@@ -1,0 +1,51 @@
+# Real programs to trace, and the comparison of the library and the core tools with their peers.
+
+PACKAGES_bench-calls += duktape-dev libstb-dev libopen-trace-format2-dev otf2-tools \
+	python3-barectf lttng-tools liblttng-ust-dev zstd procps
+PACKAGES_lint += duktape-dev libstb-dev libopen-trace-format2-dev python3-barectf liblttng-ust-dev
+
+BENCH := $(BUILD)/bench
+BENCH_FLAGS := -Ibench -isystem $(BENCH)/barectf
+LINT_FLAGS += $(BENCH_FLAGS)
+INSTRUMENTED := -O2 -g -finstrument-functions
+OTF2_LIBS = $(shell pkg-config --libs otf2)
+
+$(BENCH)/duktape.o:
+	@mkdir -p $(@D)
+	$(CC) $(INSTRUMENTED) -O1 -c /usr/share/duktape/duktape.c -o $@
+
+$(BENCH)/stb.o:
+	@mkdir -p $(@D)
+	$(CC) $(INSTRUMENTED) -DSTB_IMAGE_IMPLEMENTATION -DSTB_IMAGE_WRITE_IMPLEMENTATION \
+		-DSTBI_NO_SIMD -include stb/stb_image.h -include stb/stb_image_write.h -xc -c /dev/null -o $@
+
+WORKLOAD_script := bench/workloads/script.c $(BENCH)/duktape.o
+WORKLOAD_images := bench/workloads/images.c $(BENCH)/stb.o
+
+$(BUILD)/obj/bench/calls/%.o $(BUILD)/obj/bench/support/%.o $(BUILD)/obj/bench/wide/%.o: \
+	INCLUDES += $(BENCH_FLAGS)
+
+$(BENCH)/%.calls: $$(WORKLOAD_$$*) $(BUILD)/obj/bench/calls/capture.o | $(STATIC_LIBRARY)
+	$(CC) $(INSTRUMENTED) $^ $(STATIC_LIBRARY) $(LIBRARY_LIBS) -pthread -lm -o $(BENCH)/capture-$*
+	$(BENCH)/capture-$* >$@
+
+$(BENCH)/barectf/barectf.c: bench/calls/barectf.yaml
+	@mkdir -p $(@D)
+	barectf generate --code-dir $(@D) --headers-dir $(@D) --metadata-dir $(@D) $<
+$(BUILD)/tidy/bench/calls/with_barectf.ok: $(BENCH)/barectf/barectf.c
+
+# With link-time optimisation, so that the generated tracer is inlined into the replay loop.
+COMPARE_SOURCES := $(filter-out %/capture.c,$(wildcard bench/calls/*.c)) \
+	$(wildcard bench/support/*.c) $(BENCH)/barectf/barectf.c
+COMPARE = $(CC) $(LANGUAGE) $(BENCH_FLAGS) -O2 -g -flto -pthread $^ $(OTF2_LIBS) -llttng-ust \
+	-llttng-ust-common -ldl
+
+$(BENCH)/compare: $(COMPARE_SOURCES) $(STATIC_LIBRARY)
+	$(COMPARE) $(LIBRARY_LIBS) -o $@
+
+$(BENCH)/compare-shared: $(COMPARE_SOURCES) $(SHARED_LIBRARY)
+	$(COMPARE) -Wl,-rpath,'$$ORIGIN/../lib' -o $@
+
+.PHONY: bench bench-calls
+bench-calls: all $(BENCH)/compare $(BENCH)/compare-shared $(BENCH)/script.calls $(BENCH)/images.calls ## writing, size and reading against the peers
+	bench/calls/run $(BUILD)
