@@ -1,0 +1,24 @@
+TBMPI_PACKAGES := libopenmpi-dev openmpi-bin
+PACKAGES_full += $(TBMPI_PACKAGES)
+PACKAGES_test += $(TBMPI_PACKAGES) chromium
+PACKAGES_bench += $(PACKAGES_bench-report)
+PACKAGES_bench-report += $(PACKAGES_bench-finalize) duktape-dev uftrace linux-perf jq time
+PACKAGES_bench-scale += $(TBMPI_PACKAGES) jq time
+
+TOOLS += tbreport
+TOOL_SOURCES += $(wildcard tools/report/*.c)
+TEST_SOURCES += $(filter-out %/mpi_test.c,$(wildcard tests/report/*.c))
+
+# The assembler includes them.
+$(call objects,tools/report/page.c): $(addprefix tools/report/page.,html css js)
+
+$(BUILD)/bench/scale-generate: $(call objects,bench/scale/generate.c) $(STATIC_LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(LIBRARY_LIBS) -o $@
+
+.PHONY: bench-report bench-scale
+bench-report: all ## tbreport against uftrace report and perf report
+	bench/report/run.sh $(BUILD)
+
+bench-scale: all $(BUILD)/bench/scale-generate ## 10 billion events, 10,000 files, 200 GB offsets, tbmpi
+	bench/scale/run.sh $(BUILD)

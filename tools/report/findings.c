@@ -1,0 +1,139 @@
+#include "report/findings.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+const row_shape findings_shapes[TABLE_SECTIONS] = {
+    [FACTS] = {1, 0},
+    [PROBLEMS] = {0, 3},
+    [STREAMS] = {STREAM_NOT_FIRST, STREAM_NESTS + 1 - STREAM_NOT_FIRST},
+    [ACTIVITY] = {1, 1},
+    [FUNCTIONS] = {COST_VALUES, 0},
+    [PATHS] = {2, 0},
+    [MESSAGES] = {2 * MESSAGE_VALUES, 0},
+    [COLLECTIVES] = {COST_VALUES, 0},
+    [PIECES] = {2, 0},
+    [RANKED] = {ROW_VALUES, 0}};
+
+table *findings_table(size_t memory) {
+    return table_new(findings_shapes, memory);
+}
+
+void findings_add_fact(table *findings, const char *name, const char *value) {
+    key k = {0};
+    key_start(&k, FACTS);
+    key_text(&k, name);
+    key_text(&k, value);
+    table_add(findings, key_view(&k), (uint64_t[]){1});
+    free(k.data);
+}
+
+void findings_add_problem(table *findings, const tb_problem *problem) {
+    if (problem->status == TB_OK) return;
+    key k = {0};
+    key_start(&k, PROBLEMS);
+    key_text(&k, problem->path);
+    key_number(&k, problem->offset);
+    key_number(&k, problem->stream);
+    key_number(&k, problem->first);
+    key_text(&k, problem->message);
+    key_text(&k, problem->remedy);
+    table_add(findings, key_view(&k),
+              (uint64_t[]){problem->lost, problem->status, !problem->repaired});
+    free(k.data);
+}
+
+void findings_tell_problems(table *findings, reading *job) {
+    table_scan *scan = table_scan_open(findings, PROBLEMS);
+    for (const row *r; (r = table_scan_next(scan));) {
+        tb_bytes fields = row_fields(r);
+        tb_problem problem = {.path = take_text(&fields),
+                              .status = (tb_status)r->values[PROBLEM_STATUS],
+                              .repaired = !r->values[PROBLEM_OPEN],
+                              .lost = r->values[PROBLEM_LOST]};
+        problem.offset = take_number(&fields);
+        problem.stream = (uint32_t)take_number(&fields);
+        problem.first = take_number(&fields);
+        problem.message = take_text(&fields);
+        problem.remedy = take_text(&fields);
+        reading_tell(job, &problem);
+    }
+    table_scan_close(scan);
+}
+
+void key_label(key *k, label what) {
+    key_text(k, what.name);
+    key_text(k, what.detail);
+    key_number(k, what.line);
+}
+
+label take_label(tb_bytes *rest) {
+    label what = {.name = take_text(rest)};
+    what.detail = take_text(rest);
+    what.line = take_number(rest);
+    return what;
+}
+
+static void key_fields_of(key *k, owner who) {
+    key_number(k, (uint64_t)who.rank + 1);
+    key_text(k, who.host);
+    key_number(k, who.pid);
+    key_number(k, who.thread);
+    key_text(k, who.name);
+}
+
+void key_no_owner(key *k) {
+    key_fields_of(k, (owner){-1, "", "", 0, 0});
+}
+
+void key_owner(key *k, grouping by, const tb_stream_info *stream, uint64_t thread) {
+    owner who = {by == BY_HOST || stream->rank < 0 ? -1 : stream->rank, "", "", 0, 0};
+    if (by != BY_NOTHING && by != BY_RANK) who.host = stream->host;
+    if (by == BY_THREAD || by == BY_PROCESS) {
+        who.pid = stream->pid;
+        who.name = stream->process_name;
+    }
+    if (by == BY_THREAD) {
+        who.thread = thread ? thread : stream->thread;
+        if (who.thread == stream->thread) who.name = stream->name;
+    }
+    key_fields_of(k, who);
+}
+
+owner take_owner(tb_bytes *rest) {
+    owner who = {.rank = (int64_t)(take_number(rest) - 1)};
+    who.host = take_text(rest);
+    who.pid = take_number(rest);
+    who.thread = take_number(rest);
+    who.name = take_text(rest);
+    return who;
+}
+
+const char *event_title(const char *event) {
+    return !*event ? "spans" : event[1] ? event + 1 : "samples";
+}
+
+char *owner_title(owner who, grouping by) {
+    char *title = NULL, rank[32] = "";
+    size_t size = 0;
+    if (who.rank >= 0) snprintf(rank, sizeof rank, "rank %" PRId64, who.rank);
+    FILE *out = tool_need(open_memstream(&title, &size));
+    if (by == BY_RANK) {
+        fputs(*rank ? rank : "no rank", out);
+    } else if (by == BY_HOST) {
+        fprintf(out, "host %s", who.host);
+    } else {
+        fprintf(out, "%s%s%s%s(", rank, *rank ? " " : "", who.name, *who.name ? " " : "");
+        if (by == BY_THREAD) fprintf(out, "thread %" PRIu64 ", ", who.thread);
+        fprintf(out, "process %" PRIu64 "%s%s)", who.pid, *who.host ? " on " : "", who.host);
+    }
+    fclose(out);
+    return tool_need(title);
+}
+
+void findings_add_rank(table *findings, int64_t rank) {
+    char digits[24];
+    snprintf(digits, sizeof digits, "%019" PRId64, rank); /* so that they sort as numbers */
+    if (rank >= 0) findings_add_fact(findings, "rank", digits);
+}

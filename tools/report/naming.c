@@ -1,0 +1,95 @@
+#include "report/naming.h"
+
+#include "cli/output.h"
+
+enum { MOST_INLINED = 256 };
+
+static scope numbered(profile *p, scope where) {
+    bool by_thread = p->asked->by == BY_THREAD;
+    uint32_t source = by_thread ? where.stream->id : where.stream->process;
+    /* Two steps, because a scope has more bits than one pair. Their last bits keep them apart. */
+    uint64_t pair = (uint64_t)source << 32 | where.event;
+    uint32_t *id = pair_map_find(&p->scopes, pair, where.sampled * 2U);
+    if (!*id) *id = (uint32_t)p->scopes.count;
+    if (by_thread && where.thread) {
+        id = pair_map_find(&p->scopes, where.thread, *id * 2 + 1);
+        if (!*id) *id = (uint32_t)p->scopes.count;
+    }
+    where.id = *id;
+    return where;
+}
+
+scope scope_of_spans(profile *p, const tb_stream_info *stream) {
+    return numbered(p, (scope){.stream = stream});
+}
+
+scope scope_of_sample(profile *p, const tb_stream_info *stream, tb_name event, uint64_t thread) {
+    return numbered(p, (scope){stream, thread, event, true, 0});
+}
+
+static uint32_t function_labelled(profile *p, const scope *where, label what) {
+    key *k = &p->scratch;
+    key_start(k, FUNCTIONS);
+    if (where->sampled) key_bytes(k, text_bytes(SAMPLED));
+    key_text(k, tb_name_text(where->stream->file, where->event));
+    key_label(k, what);
+    key_owner(k, p->asked->by, where->stream, where->thread);
+    return profile_function(p, key_view(k));
+}
+
+uint32_t function_called(profile *p, const scope *where, const char *name) {
+    return function_labelled(p, where, (label){name, "", 0});
+}
+
+static void extend_chain(profile *p, meaning *m, uint32_t id) {
+    p->chains = array_grown(p->chains, &p->chain_capacity, p->chain_count + 1, sizeof *p->chains);
+    p->chains[p->chain_count++] = id;
+    m->count++;
+}
+
+static void follow_locations(profile *p, const scope *where, meaning *m, uint32_t id) {
+    tb_definition d;
+    for (int step = 0; id && step < MOST_INLINED; step++, id = d.location.inlined_into) {
+        if (!tb_lookup(where->stream->file, TB_SECTION_LOCATIONS, id, &d)) return;
+        if (p->asked->no_inline && d.location.inlined_into) continue;
+        label what = {d.location.function, "", 0};
+        if (p->asked->view == VIEW_LINES)
+            what = (label){what.name, d.location.file, d.location.line};
+        if (*what.name) extend_chain(p, m, function_labelled(p, where, what));
+    }
+}
+
+static meaning resolve(profile *p, const scope *where, uint64_t time, tb_name name,
+                       uint64_t frame) {
+    tb_file *file = where->stream->file;
+    meaning m = {0, UINT64_MAX, (uint32_t)p->chain_count, 0};
+    if (name || !frame) {
+        extend_chain(p, &m,
+                     function_called(p, where, name ? tb_name_text(file, name) : "<unknown>"));
+        return m;
+    }
+    tb_place place = *tb_resolve(file, where->stream->process, time, frame);
+    m.from = place.from;
+    m.until = place.until;
+    p->unbound |= place.module && !place.location;
+    p->unverified |= (place.flags & TB_SYMBOL_UNVERIFIED) != 0;
+    follow_locations(p, where, &m, place.location);
+    if (m.count) return m;
+    if (place.location) place = *tb_resolve(file, where->stream->process, time, frame);
+    extend_chain(p, &m, function_called(p, where, place.name));
+    return m;
+}
+
+const meaning *meaning_of(profile *p, const scope *where, uint64_t time, tb_name name,
+                          uint64_t frame) {
+    uint32_t *id = pair_map_find(&p->meaning_of_frame, name ? name : frame, where->id * 2 + !name);
+    if (!*id) {
+        *id = (uint32_t)p->meaning_count++;
+        p->meanings =
+            array_grown(p->meanings, &p->meaning_capacity, p->meaning_count, sizeof *p->meanings);
+    } else if (p->meanings[*id].from <= time && time < p->meanings[*id].until) {
+        return &p->meanings[*id];
+    }
+    p->meanings[*id] = resolve(p, where, time, name, frame);
+    return &p->meanings[*id];
+}

@@ -1,0 +1,120 @@
+/* The page's timeline and message matrix. Where there are too many streams or ranks to draw,
+ * neighbours share a lane or a cell. */
+#include <inttypes.h>
+
+#include "report/views.h"
+
+enum { MOST_LANES = 200, MOST_MATRIX_SIDE = 64, MOST_LANE_NAME = 200 };
+
+typedef struct {
+    char *name; /* of its first stream */
+    uint64_t streams, events, cut, earliest_end, latest_end;
+    uint64_t columns[TIMELINE_COLUMNS];
+    bool gaps[TIMELINE_COLUMNS];
+} lane;
+
+/* A column is ' ' if it has no event, '!' at a gap, and from 'A' on the logarithm of its events. */
+static void put_lane(const summary *s, lane *l, output *out) {
+    put(out, "{\"name\":");
+    put_json(out, (tb_bytes){l->name, strnlen(l->name, MOST_LANE_NAME)});
+    put_format(out,
+               ",\"streams\":%" PRIu64 ",\"events\":%" PRIu64 ",\"cut\":%" PRIu64
+               ",\"ends\":[%" PRIu64 ",%" PRIu64 "],\"columns\":\"",
+               l->streams, l->events, l->cut,
+               l->earliest_end - smaller(l->earliest_end, s->frame.origin),
+               l->latest_end - smaller(l->latest_end, s->frame.origin));
+    for (int i = 0; i < TIMELINE_COLUMNS; i++) {
+        uint64_t level = l->columns[i] ? 63 - (uint64_t)__builtin_clzll(l->columns[i]) : 0;
+        put_char(out, (char)(l->gaps[i] ? '!' : l->columns[i] ? 'A' + smaller(level, 25) : ' '));
+    }
+    put(out, "\"}");
+    free(l->name);
+    *l = (lane){0};
+}
+
+static void add_stream(lane *l, const row *stream) {
+    tb_bytes fields = row_fields(stream);
+    uint64_t end = stream->values[STREAM_LAST];
+    if (!l->streams++) {
+        l->name = owner_title(take_owner(&fields), BY_THREAD);
+        l->earliest_end = end;
+    }
+    l->events += stream->values[STREAM_EVENTS];
+    l->cut += stream->values[STREAM_CUT];
+    l->earliest_end = smaller(l->earliest_end, end);
+    l->latest_end = larger(l->latest_end, end);
+}
+
+/* False if the row is of a later stream. */
+static bool add_activity(lane *l, const row *stream, const row *activity) {
+    tb_bytes prefix = row_fields(stream), fields = row_fields(activity);
+    if (bytes_compare(take_bytes(&fields, prefix.size), prefix)) return false;
+    uint64_t column = smaller(take_number(&fields), TIMELINE_COLUMNS - 1);
+    l->columns[column] += activity->values[0];
+    l->gaps[column] |= activity->values[1] != 0;
+    return true;
+}
+
+void put_timeline(const summary *s, output *out) {
+    put_format(out, ",\n\"timeline\":{\"from\":%" PRIu64 ",\"column\":%" PRIu64 ",\"lanes\":[\n",
+               s->frame.from - s->frame.origin, s->frame.column_width);
+    table_scan *streams = table_scan_open(s->findings, STREAMS);
+    table_scan *columns = table_scan_open(s->findings, ACTIVITY);
+    const row *activity = table_scan_next(columns);
+    uint64_t per_lane = (s->streams + MOST_LANES - 1) / MOST_LANES;
+    lane l = {0};
+    for (const row *stream; (stream = table_scan_next(streams));) {
+        if (l.streams && l.streams == per_lane) {
+            put_lane(s, &l, out);
+            put(out, ",\n");
+        }
+        add_stream(&l, stream);
+        while (activity && add_activity(&l, stream, activity)) activity = table_scan_next(columns);
+    }
+    if (l.streams) put_lane(s, &l, out);
+    put(out, "]}");
+    table_scan_close(streams);
+    table_scan_close(columns);
+}
+
+static uint64_t count_peers(const summary *s) {
+    uint64_t ranks = 0;
+    table_scan *scan = table_scan_open(s->findings, MESSAGES);
+    for (const row *r; (r = table_scan_next(scan));)
+        for (tb_bytes fields = row_fields(r); fields.size;)
+            ranks = larger(ranks, take_number(&fields));
+    table_scan_close(scan);
+    return ranks;
+}
+
+/* Each cell is [row, column, messages, bytes, time at both ends]. */
+void put_matrix(const summary *s, output *out) {
+    uint64_t ranks = count_peers(s), per_cell = ranks ? (ranks - 1) / MOST_MATRIX_SIDE + 1 : 1;
+    uint64_t(*cells)[MESSAGE_VALUES] =
+        tool_need(calloc((size_t)MOST_MATRIX_SIDE * MOST_MATRIX_SIDE, sizeof *cells));
+    table_scan *scan = table_scan_open(s->findings, MESSAGES);
+    for (const row *r; (r = table_scan_next(scan));) {
+        tb_bytes fields = row_fields(r);
+        uint64_t sender = take_number(&fields), receiver = take_number(&fields);
+        if (!sender || !receiver) continue;
+        uint64_t *sums =
+            cells[(sender - 1) / per_cell * MOST_MATRIX_SIDE + (receiver - 1) / per_cell];
+        const uint64_t *sent = r->values, *received = sent + MESSAGE_VALUES;
+        sums[MESSAGE_COUNT] += larger(sent[MESSAGE_COUNT], received[MESSAGE_COUNT]);
+        sums[MESSAGE_BYTES] += larger(sent[MESSAGE_BYTES], received[MESSAGE_BYTES]);
+        sums[MESSAGE_TIME] += sent[MESSAGE_TIME] + received[MESSAGE_TIME];
+    }
+    table_scan_close(scan);
+    put_format(out, ",\n\"matrix\":{\"ranks\":%" PRIu64 ",\"per_cell\":%" PRIu64 ",\"cells\":[",
+               ranks, per_cell);
+    const char *separator = "";
+    for (int i = 0; i < MOST_MATRIX_SIDE * MOST_MATRIX_SIDE; i++) {
+        if (!cells[i][MESSAGE_COUNT]) continue;
+        put_format(out, "%s[%d,%d,%" PRIu64 ",%" PRIu64 ",%" PRIu64 "]", separator,
+                   i / MOST_MATRIX_SIDE, i % MOST_MATRIX_SIDE, cells[i][MESSAGE_COUNT],
+                   cells[i][MESSAGE_BYTES], cells[i][MESSAGE_TIME]);
+        separator = ",";
+    }
+    put(out, "]}");
+    free(cells);
+}

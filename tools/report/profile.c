@@ -1,0 +1,142 @@
+#include "report/profile.h"
+
+#include <stdlib.h>
+#include <xxhash.h>
+
+void profile_start(profile *p, const request *asked) {
+    *p = (profile){.asked = asked, .function_count = 1, .node_count = 1, .meaning_count = 1};
+    p->links = asked->view >= VIEW_FOLDED ? LINK_PATHS
+               : asked->function          ? LINK_PAIRS
+                                          : LINK_NOTHING;
+    p->functions = array_grown(NULL, &p->function_capacity, 1, sizeof *p->functions);
+    p->nodes = array_grown(NULL, &p->node_capacity, 1, sizeof *p->nodes);
+    p->functions[0] = (function){0};
+    p->nodes[0] = (node){0};
+}
+
+size_t profile_memory(const profile *p) {
+    size_t slots = p->function_of_key.capacity + p->node_of_call.capacity +
+                   p->meaning_of_frame.capacity + p->scopes.capacity;
+    return p->keys.size + p->function_count * sizeof *p->functions +
+           p->node_count * sizeof *p->nodes + p->meaning_count * sizeof *p->meanings +
+           p->chain_count * sizeof *p->chains + slots * sizeof(pair_slot);
+}
+
+typedef struct {
+    const char *event;
+    label label;
+    tb_bytes owner;
+} key_parts;
+
+static key_parts split_key(tb_bytes function_key) {
+    key_parts parts = {.owner = {function_key.data + 1, function_key.size - 1}};
+    parts.event = take_text(&parts.owner);
+    parts.label = take_label(&parts.owner);
+    return parts;
+}
+
+static tb_bytes join_key(key *k, key_parts parts) {
+    key_start(k, FUNCTIONS);
+    key_text(k, parts.event);
+    key_label(k, parts.label);
+    key_bytes(k, parts.owner);
+    return key_view(k);
+}
+
+const char *profile_name(const profile *p, uint32_t id) {
+    return id ? split_key(profile_key(p, id)).label.name : "<root>";
+}
+
+uint32_t profile_function(profile *p, tb_bytes function_key) {
+    /* A hash picks the slot; in the rare case that another key has it, the next one is tried. */
+    uint64_t hash = XXH3_64bits_withSeed(function_key.data, function_key.size, (uintptr_t)p);
+    uint32_t *id;
+    for (uint32_t attempt = 0; *(id = pair_map_find(&p->function_of_key, hash, attempt)); attempt++)
+        if (!bytes_compare(profile_key(p, *id), function_key)) return *id;
+    if (p->keys.size > p->asked->reading.inputs.memory / 2) {
+        tool_say("the names on one call stack do not fit in memory; raise --memory");
+        exit(STATUS_FAILED);
+    }
+    p->functions = array_grown(p->functions, &p->function_capacity, p->function_count + 1,
+                               sizeof *p->functions);
+    p->functions[p->function_count] =
+        (function){.key_offset = p->keys.size,
+                   .key_size = (uint32_t)function_key.size,
+                   .name_size = (uint32_t)strlen(split_key(function_key).label.name) + 1};
+    key_bytes(&p->keys, function_key);
+    return *id = (uint32_t)p->function_count++;
+}
+
+uint32_t profile_relative(profile *p, uint32_t id, const char *name) {
+    key_parts parts = split_key(profile_key(p, id));
+    parts.label = (label){name, "", 0};
+    return profile_function(p, join_key(&p->scratch, parts));
+}
+
+/* A path that is too long ends in one node that stands for all the rest. */
+uint32_t profile_add_node(profile *p, uint32_t parent, uint32_t callee) {
+    node added = {.parent = parent, .function = callee};
+    if (p->links == LINK_PATHS) {
+        if (p->nodes[parent].depth > MOST_PATH_DEPTH) return parent;
+        added.depth = p->nodes[parent].depth + 1;
+        added.path_size = p->nodes[parent].path_size + p->functions[callee].name_size;
+        if (added.depth > MOST_PATH_DEPTH || added.path_size > MOST_PATH_BYTES) {
+            added.depth = MOST_PATH_DEPTH + 1;
+            added.function = profile_relative(p, callee, "<deeper frames>");
+        }
+    }
+    p->nodes = array_grown(p->nodes, &p->node_capacity, p->node_count + 1, sizeof *p->nodes);
+    p->nodes[p->node_count] = added;
+    return (uint32_t)p->node_count++;
+}
+
+static bool is_free(const costs *c) {
+    return !(c->values[0] | c->values[1] | c->values[2] | c->values[3]);
+}
+
+static void add_pair(profile *p, const node *pair, table *findings) {
+    key_parts parts = split_key(profile_key(p, pair->function));
+    parts.label.detail = profile_name(p, pair->parent);
+    if (name_matches(p->asked->function,
+                     p->asked->view == VIEW_CALLERS ? parts.label.name : parts.label.detail))
+        table_add(findings, join_key(&p->scratch, parts), pair->costs.values);
+}
+
+static void add_path(profile *p, const node *leaf, table *findings) {
+    key_parts parts = split_key(profile_key(p, leaf->function));
+    const uint64_t *cost = leaf->costs.values;
+    uint64_t values[] = {cost[*parts.event && p->asked->by_weight ? COST_SELF_WEIGHT : COST_SELF],
+                         *parts.event ? 0 : cost[COST_CUT]};
+    if (!values[0] && !values[1]) return;
+    key_start(&p->scratch, PATHS);
+    key_text(&p->scratch, parts.event);
+    if (p->asked->by)
+        key_bytes(&p->scratch, parts.owner);
+    else
+        key_no_owner(&p->scratch);
+    const function *path[MOST_PATH_DEPTH + 1];
+    size_t depth = 0, name_offset = strlen(parts.event) + 2;
+    for (const node *n = leaf; n != p->nodes; n = &p->nodes[n->parent])
+        path[depth++] = &p->functions[n->function];
+    while (depth--)
+        key_bytes(&p->scratch, (tb_bytes){p->keys.data + path[depth]->key_offset + name_offset,
+                                          path[depth]->name_size});
+    table_add(findings, key_view(&p->scratch), values);
+}
+
+void profile_finish(profile *p, table *findings) {
+    if (p->links != LINK_PAIRS && p->asked->view != VIEW_FOLDED)
+        for (uint32_t id = 1; id < p->function_count; id++)
+            if (!is_free(&p->functions[id].costs))
+                table_add(findings, profile_key(p, id), p->functions[id].costs.values);
+    for (const node *n = p->nodes + 1; n < p->nodes + p->node_count; n++)
+        if (!is_free(&n->costs)) (p->links == LINK_PATHS ? add_path : add_pair)(p, n, findings);
+    if (p->unbound) findings_add_fact(findings, "unbound", "");
+    if (p->unverified) findings_add_fact(findings, "unverified", "");
+    void *arrays[] = {p->keys.data,          p->scratch.data,
+                      p->functions,          p->nodes,
+                      p->meanings,           p->chains,
+                      p->scopes.slots,       p->function_of_key.slots,
+                      p->node_of_call.slots, p->meaning_of_frame.slots};
+    for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) free(arrays[i]);
+}
