@@ -12,6 +12,17 @@ TEST_SOURCES += $(filter-out %/mpi_test.c,$(wildcard tests/report/*.c))
 # The assembler includes them.
 $(call objects,tools/report/page.c): $(addprefix tools/report/page.,html css js)
 
+ifneq ($(call have_package,ompi-c),)
+TBMPI_SOURCES := $(filter-out $(if $(HAVE_BIND),,%/finalize.c),$(wildcard tools/mpi/*.c))
+TBMPI_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags ompi-c)) $(if $(HAVE_BIND),-DHAVE_BIND)
+TOOLS += tbmpi
+TOOL_SOURCES += $(TBMPI_SOURCES)
+TEST_SOURCES += tests/report/mpi_test.c
+LINT_FLAGS += $(TBMPI_FLAGS)
+$(call objects,tools/tbmpi.c $(TBMPI_SOURCES)): INCLUDES += $(TBMPI_FLAGS)
+$(BUILD)/bin/tbmpi: TOOL_LIBS += $(shell pkg-config --libs ompi-c)
+endif
+
 $(BUILD)/bench/scale-generate: $(call objects,bench/scale/generate.c) $(STATIC_LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(LIBRARY_LIBS) -o $@

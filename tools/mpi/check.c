@@ -1,0 +1,166 @@
+/* Each rank checks or repairs its files. Rank 0 gets what the library told of them, in the order
+ * of the files, and prints it as tbcheck and tbrepair do. All ranks run one program, so structures
+ * travel as they are. */
+#include "check/findings.h"
+#include "mpi/jobs.h"
+#include "mpi/share.h"
+
+/* A key is a file, a number that counts up, and one of these; its value says which. */
+enum { TOLD_PROBLEM, TOLD_FILE };
+
+static const row_shape shapes[TABLE_SECTIONS] = {{0, 1}};
+
+typedef struct {
+    table *told;
+    key scratch;
+    uint64_t count;
+    const shared_file *file;
+    tb_report *report;
+    file_facts *facts;
+} recording;
+
+static key *start_row(recording *r) {
+    key_start(&r->scratch, 0);
+    key_file(&r->scratch, r->file);
+    key_number(&r->scratch, (uint64_t)world_rank());
+    key_number(&r->scratch, r->count++);
+    return &r->scratch;
+}
+
+static void record_problem(void *context, const tb_problem *problem) {
+    recording *r = context;
+    key *k = start_row(r);
+    key_bytes(k, (tb_bytes){(const char *)problem, sizeof *problem});
+    key_text(k, problem->message);
+    key_text(k, problem->remedy);
+    table_add(r->told, key_view(k), (uint64_t[]){TOLD_PROBLEM});
+}
+
+static void keep_report(void *context, const tb_report *report, tb_file *file) {
+    recording *r = context;
+    *r->report = *report;
+    file_facts_read(r->facts, file);
+}
+
+static void record_file(recording *r, const tb_report *report, const file_facts *facts) {
+    key *k = start_row(r);
+    key_bytes(k, (tb_bytes){(const char *)report, sizeof *report});
+    key_bytes(k, (tb_bytes){(const char *)facts, sizeof *facts});
+    table_add(r->told, key_view(k), (uint64_t[]){TOLD_FILE});
+}
+
+static void take_structure(tb_bytes *rest, void *structure, size_t size) {
+    tb_bytes bytes = take_bytes(rest, size);
+    memcpy(structure, bytes.data, bytes.size);
+}
+
+static void replay(findings *found, const row *told) {
+    tb_bytes rest = row_fields(told);
+    take_number(&rest);
+    const char *path = take_text(&rest);
+    take_number(&rest);
+    take_number(&rest);
+    if (told->values[0] == TOLD_PROBLEM) {
+        tb_problem problem = {0};
+        take_structure(&rest, &problem, sizeof problem);
+        problem.path = path;
+        problem.message = take_text(&rest);
+        problem.remedy = take_text(&rest);
+        findings_problem(found, &problem);
+        return;
+    }
+    tb_report report = {0};
+    file_facts facts = {0};
+    take_structure(&rest, &report, sizeof report);
+    take_structure(&rest, &facts, sizeof facts);
+    report.path = path;
+    findings_file(found, &report, &facts);
+}
+
+static int print(const findings_style *style, table *told) {
+    findings *found = findings_new(style);
+    table_scan *scan = table_scan_open(told, 0);
+    for (const row *r; (r = table_scan_next(scan));) replay(found, r);
+    table_scan_close(scan);
+    return findings_finish(found, NULL);
+}
+
+static void do_files(const findings_style *style, const file_list *files, recording *r) {
+    tb_report *reports = tool_need(calloc(files->count + 1, sizeof *reports));
+    file_facts *facts = tool_need(calloc(files->count + 1, sizeof *facts));
+    tb_check_options how = {.size = sizeof how,
+                            .memory = style->given->memory,
+                            .flags = style->flags,
+                            .context = r,
+                            .on_problem = record_problem,
+                            .on_file = keep_report};
+    for (size_t i = 0; i < files->count; i++) {
+        r->file = &files->items[i];
+        r->report = &reports[i];
+        r->facts = &facts[i];
+        (style->job == JOB_REPAIR ? tb_repair : tb_check)(r->file->path, &how, NULL, NULL);
+        if (!reports[i].files) tool_need(NULL); /* any other failure comes with a report */
+    }
+    share_mark_copies(files, reports);
+    for (size_t i = 0; i < files->count; i++) {
+        r->file = &files->items[i];
+        record_file(r, &reports[i], &facts[i]);
+    }
+    free(reports);
+    free(facts);
+}
+
+typedef struct {
+    inputs given;
+    findings_style style;
+} command_line;
+
+/* The key of an option that sets a flag is OPTION_FLAG + the flag. */
+enum { OPTION_FLAG = 0x100 };
+
+static error_t parse_option(int option, char *text, struct argp_state *state) {
+    command_line *asked = state->input;
+    (void)text;
+    switch (option) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &asked->given;
+        state->child_inputs[1] = &asked->style;
+        return 0;
+    case 'n': asked->style.job = JOB_PLAN; return 0;
+    case 'q': asked->style.flags |= TB_QUICK; return 0;
+    case OPTION_FLAG + TB_TRUNCATE_BAD_TAIL:
+    case OPTION_FLAG + TB_FORCE: asked->style.flags |= (uint32_t)(option - OPTION_FLAG); return 0;
+    default: return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static int run_job(int argc, char **argv, findings_job job, const struct argp_option *options) {
+    const struct argp_child children[] = {
+        {&inputs_parser, 0, NULL, 0}, {&findings_parser, 0, NULL, 0}, {0}};
+    const struct argp parser = {options, parse_option, "PATH...", .children = children};
+    command_line asked = {.style = {.job = job, .given = &asked.given}};
+    mpi_parse(&parser, argc, argv, &asked);
+    file_list files = share_files(&asked.given);
+    recording r = {.told = table_new(shapes, asked.given.memory / 16)};
+    do_files(&asked.style, &files, &r);
+    world_reduce(r.told, shapes);
+    int status = world_rank() ? 0 : print(&asked.style, r.told);
+    table_free(r.told);
+    free(r.scratch.data);
+    file_list_free(&files);
+    return status;
+}
+
+int mpi_check(int argc, char **argv) {
+    const struct argp_option options[] = {{"quick", 'q', NULL, 0, "As in tbcheck", 0}, {0}};
+    return run_job(argc, argv, JOB_CHECK, options);
+}
+
+int mpi_repair(int argc, char **argv) {
+    const struct argp_option options[] = {
+        {"truncate-bad-tail", OPTION_FLAG + TB_TRUNCATE_BAD_TAIL, NULL, 0, "As in tbrepair", 0},
+        {"force", OPTION_FLAG + TB_FORCE, NULL, 0, "As in tbrepair", 0},
+        {"dry-run", 'n', NULL, 0, "As in tbrepair", 0},
+        {0}};
+    return run_job(argc, argv, JOB_REPAIR, options);
+}
