@@ -13,7 +13,6 @@ static void enter(void) {
     setenv("OMPI_MCA_btl", "self,vader", 1);
     setenv("OMPI_MCA_pml", "ob1", 1);
     setenv("OMPI_MCA_odls_base_sigkill_timeout", "0", 1);
-    setenv("TMPDIR", getenv("SCRATCH"), 1);
     /* Open MPI has leaks and races of its own. */
     setenv("ASAN_OPTIONS", "detect_leaks=0", 1);
     setenv("TSAN_OPTIONS", "report_bugs=0", 1);
@@ -21,7 +20,7 @@ static void enter(void) {
 
 TestSuite(report_mpi, .init = enter, .fini = scratch_leave);
 
-#define MPIRUN "mpirun -q --oversubscribe "
+#define MPIRUN "TMPDIR=$SCRATCH mpirun -q --oversubscribe "
 
 /* Six ranks: one is damaged, one was killed, and one has a copy. */
 static void make_troubled_result(void) {

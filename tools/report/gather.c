@@ -59,7 +59,8 @@ static void show_progress(void *context, uint64_t done, uint64_t total) {
     const planned_file *file = w->share.file;
     double fraction = done < total ? (double)done / (double)total : 1;
     uint64_t bytes = (uint64_t)(fraction * (double)file->source->report.bytes / file->parts);
-    progress_show(NULL, w->plan->bytes_done += bytes - w->bytes_done, w->plan->bytes);
+    uint64_t more = bytes - w->bytes_done;
+    progress_show(NULL, atomic_fetch_add(&w->plan->bytes_done, more) + more, w->plan->bytes);
     w->bytes_done = bytes;
 }
 

@@ -12,9 +12,8 @@ static void reserve(const tally *t, timeline *line, uint64_t depth) {
     size_t before = line->capacity, share = t->asked->reading.inputs.memory / 4;
     if (depth < share / sizeof(open_span))
         line->spans = array_grown(line->spans, &line->capacity, depth + 1, sizeof(open_span));
-    if (depth < line->capacity &&
-        (open_span_bytes += (line->capacity - before) * sizeof(open_span)) <= share)
-        return;
+    size_t more = (line->capacity - before) * sizeof(open_span);
+    if (more && atomic_fetch_add(&open_span_bytes, more) + more <= share) return;
     tool_say("%s: too many spans are open at once; raise --memory, or choose fewer threads",
              t->path);
     exit(STATUS_FAILED);
