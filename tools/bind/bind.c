@@ -12,7 +12,7 @@ typedef struct {
     const char *path;
     tb_file *file;
     tb_amender *amender; /* opened for the first addition */
-    bool failed;
+    bool failed, has_new_loss;
     tb_error *error;
     finalize_totals *totals;
     source_chain chain;
@@ -136,10 +136,16 @@ static void bind_list(binding *job, address_list *list, uint64_t *homeless) {
     }
 }
 
+/* The repair has told of all loss but that of blocks which have a good checksum and do not decode. */
+static void note_problem(void *context, const tb_problem *problem) {
+    binding *job = context;
+    job->has_new_loss |= problem->status == TB_LOST && !problem->repaired;
+}
+
 static tb_status bind_next_addresses(binding *job, address_list *list, uint64_t *homeless) {
     size_t share = job->origins->memory / 4;
     tb_reader_options options = {
-        .size = sizeof options, .memory = job->origins->memory, .on_progress = progress_show};
+        .size = sizeof options, .memory = job->origins->memory, .context = job, .on_problem = note_problem, .on_progress = progress_show};
     tb_reader *reader = tb_reader_open(job->path, &options, job->error);
     if (!reader) return job->error->status;
     job->file = tb_reader_file(reader, 0);
@@ -149,7 +155,7 @@ static tb_status bind_next_addresses(binding *job, address_list *list, uint64_t 
     free(list->items);
     tb_error closing;
     tb_status status = tb_reader_close(reader, &closing);
-    if (status == TB_OK || status == TB_LOST) return TB_OK; /* the repair has told of any loss */
+    if (status == TB_OK || (status == TB_LOST && !job->has_new_loss)) return TB_OK;
     *job->error = closing;
     return status;
 }

@@ -72,7 +72,7 @@ static void note_file(void *context, const tb_report *report, tb_file *file) {
 int finalize_path(finalizer *job, const char *path) {
     tb_check_options repair = {.size = sizeof repair,
                                .memory = job->options->memory,
-                               .flags = job->options->repair_flags,
+                               .flags = job->options->repair_flags | TB_QUICK, /* binding decodes them */
                                .context = job,
                                .on_problem = tell_problem,
                                .on_file = note_file,
@@ -88,10 +88,9 @@ int finalize_path(finalizer *job, const char *path) {
     }
     for (size_t i = 0; i < job->clean_files.count; i++) {
         char *file = job->clean_files.items[i];
-        if (bind_file(&job->origins, file, &job->totals, &job->homeless, &error) != TB_OK) {
-            tool_say("%s", error.message);
-            job->status |= STATUS_FAILED;
-        }
+        tb_status status = bind_file(&job->origins, file, &job->totals, &job->homeless, &error);
+        if (status != TB_OK) tool_say("%s", error.message);
+        if (status != TB_OK) job->status |= status == TB_LOST ? STATUS_LOST | STATUS_NEEDS_REPAIR : STATUS_FAILED;
         free(file);
     }
     job->clean_files.count = 0;
