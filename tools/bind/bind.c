@@ -136,7 +136,8 @@ static void bind_list(binding *job, address_list *list, uint64_t *homeless) {
     }
 }
 
-/* The repair has told of all loss but that of blocks which have a good checksum and do not decode. */
+/* The repair has told of all loss but that of blocks which have a good checksum and do not decode.
+ */
 static void note_problem(void *context, const tb_problem *problem) {
     binding *job = context;
     job->has_new_loss |= problem->status == TB_LOST && !problem->repaired;
@@ -144,8 +145,11 @@ static void note_problem(void *context, const tb_problem *problem) {
 
 static tb_status bind_next_addresses(binding *job, address_list *list, uint64_t *homeless) {
     size_t share = job->origins->memory / 4;
-    tb_reader_options options = {
-        .size = sizeof options, .memory = job->origins->memory, .context = job, .on_problem = note_problem, .on_progress = progress_show};
+    tb_reader_options options = {.size = sizeof options,
+                                 .memory = job->origins->memory,
+                                 .context = job,
+                                 .on_problem = note_problem,
+                                 .on_progress = progress_show};
     tb_reader *reader = tb_reader_open(job->path, &options, job->error);
     if (!reader) return job->error->status;
     job->file = tb_reader_file(reader, 0);

@@ -72,7 +72,8 @@ static void note_file(void *context, const tb_report *report, tb_file *file) {
 int finalize_path(finalizer *job, const char *path) {
     tb_check_options repair = {.size = sizeof repair,
                                .memory = job->options->memory,
-                               .flags = job->options->repair_flags | TB_QUICK, /* binding decodes them */
+                               .flags =
+                                   job->options->repair_flags | TB_QUICK, /* binding decodes them */
                                .context = job,
                                .on_problem = tell_problem,
                                .on_file = note_file,
@@ -90,7 +91,8 @@ int finalize_path(finalizer *job, const char *path) {
         char *file = job->clean_files.items[i];
         tb_status status = bind_file(&job->origins, file, &job->totals, &job->homeless, &error);
         if (status != TB_OK) tool_say("%s", error.message);
-        if (status != TB_OK) job->status |= status == TB_LOST ? STATUS_LOST | STATUS_NEEDS_REPAIR : STATUS_FAILED;
+        if (status != TB_OK)
+            job->status |= status == TB_LOST ? STATUS_LOST | STATUS_NEEDS_REPAIR : STATUS_FAILED;
         free(file);
     }
     job->clean_files.count = 0;
@@ -105,14 +107,19 @@ static const char *addresses(uint64_t count) {
     return count == 1 ? "address" : "addresses";
 }
 
+static const char *why_unbound(const origin *from) {
+    if (from->trouble) return from->trouble;
+    if (from->kind == TB_MODULE_JIT)
+        return "it lists no function there, or several that replaced each other";
+    if (from->has_debug_information) return "no function of it lies there";
+    return "it has no symbol there; install its debug file, or name a directory that holds one "
+           "with --search-dir";
+}
+
 static void tell_origin(const origin *from) {
-    const char *why = from->kind == TB_MODULE_JIT
-                          ? "it lists no function there, or several that replaced each other"
-                          : "it has no symbol there; install its debug file, or name a directory "
-                            "that holds one with --search-dir";
     if (from->unbound)
         tool_say("%s: %" PRIu64 " %s not bound: %s", from->path, from->unbound,
-                 addresses(from->unbound), from->trouble ? from->trouble : why);
+                 addresses(from->unbound), why_unbound(from));
     if (from->unverified && from->kind == TB_MODULE_FILE && from->found)
         tool_say("%s: names are unverified: no build id was recorded to prove that %s is what ran",
                  from->path, strcmp(from->path, from->found) == 0 ? "this file" : from->found);

@@ -110,6 +110,7 @@ static bool open_binary(origins *set, origin *from) {
         const elf_file *code = &from->binary->code;
         note_found(from, code->elf ? code->path : from->binary->debug.path);
         from->searched = code->searched;
+        from->has_debug_information = from->binary->lines;
         return true;
     }
     char id[BUILD_ID_TEXT];

@@ -21,6 +21,7 @@ typedef struct {
     char *trouble; /* why there is no such file, and the next step */
     bool refused;  /* a file was there, but must not be used */
     bool searched; /* the user pointed to it */
+    bool has_debug_information;
     uint64_t unbound, unverified;
 } origin;
 
