@@ -59,7 +59,9 @@ const range *ranges_find(const range_table *table, uint64_t address) {
         else
             high = middle;
     }
-    return find_below(table, low, address);
+    const range *nearest = find_below(table, low, address), *sized = nearest;
+    while (sized && !(sized->rank & SIZED)) sized = ranges_find_next(table, sized, address);
+    return sized ? sized : nearest;
 }
 
 const range *ranges_find_next(const range_table *table, const range *found, uint64_t address) {

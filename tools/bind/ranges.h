@@ -23,7 +23,8 @@ void ranges_add_open(range_table *table, uint64_t start, uint64_t limit, const v
                      uint32_t rank);
 void ranges_sort(range_table *table);
 
-/* The range that holds `address` and starts last; then the others that hold it. NULL if none. */
+/* The range that holds `address` and starts last; then the others that hold it. NULL if none.
+ * An open range, such as a label within a function, comes first only if no other holds it. */
 const range *ranges_find(const range_table *table, uint64_t address);
 const range *ranges_find_next(const range_table *table, const range *found, uint64_t address);
 

@@ -63,7 +63,7 @@ static void add_symbol(symbol_table *table, Elf *elf, const GElf_Sym *symbol, co
     unsigned type = GELF_ST_TYPE(symbol->st_info);
     bool is_local = GELF_ST_BIND(symbol->st_info) == STB_LOCAL;
     bool is_function = type == STT_FUNC || type == STT_GNU_IFUNC;
-    if (!is_function && (type != STT_NOTYPE || is_local)) return;
+    if (!is_function && (type != STT_NOTYPE || strchr("$.", *name))) return; /* assembler's marks */
     uint64_t start = symbol->st_value;
     if (file.e_machine == EM_ARM) start &= ~UINT64_C(1); /* the Thumb bit */
     uint32_t rank = familiarity(name, is_local);

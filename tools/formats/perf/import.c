@@ -166,6 +166,13 @@ static void write_properties(const perf_layout *layout) {
             tb_set_property(layout->pass->writer, keys[i], layout->texts[i]);
 }
 
+static const char *how_it_ended(const perf_layout *layout) {
+    if (layout->pass->live) return "it was still being recorded";
+    if (layout->is_pipe) return "unknown: perf's pipe form has no end mark";
+    return layout->is_end_verified ? "perf record finished"
+                                   : "unknown: perf record was killed, or its file was cut";
+}
+
 record_sink import_open(const perf_layout *layout, bool has_rounds) {
     importer *job = tool_need(malloc(sizeof *job));
     *job = (importer){.layout = layout, .pass = layout->pass, .has_rounds = has_rounds};
@@ -180,6 +187,7 @@ void import_close(void *context) {
     importer *job = context;
     queue_close(job->queue);
     if (!pass_failed(job->pass)) write_early_losses(job);
+    tb_set_property(job->pass->writer, "end", how_it_ended(job->layout));
     if (job->losses) tb_stream_close(job->losses);
     samples_close(job->samples);
     tasks_close(&job->tasks);

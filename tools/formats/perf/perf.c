@@ -154,7 +154,7 @@ static void scan(format_pass *pass) {
 
 const trace_format perf_format = {
     .name = "perf.data",
-    .clean_means = "every record is well formed and follows the one before; perf.data has no "
-                   "checksums, so a changed value, or a pipe cut between records, goes unseen",
+    .clean_means = "clean means that its records are well formed and lead from one to the next; a "
+                   "changed value, or a pipe cut between records, goes unseen",
     .recognise = recognise,
     .scan = scan};

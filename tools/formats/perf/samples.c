@@ -115,6 +115,7 @@ static void count_omissions(format_pass *pass, uint64_t type) {
                       PERF_SAMPLE_TRANSACTION | PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_DATA_PAGE_SIZE |
                       PERF_SAMPLE_CODE_PAGE_SIZE,
                   "details of memory accesses"}};
+    if (type & PERF_SAMPLE_STACK_USER) type &= ~(uint64_t)PERF_SAMPLE_REGS_USER; /* unwound */
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
         if (type & kinds[i].fields) pass_omit(pass, kinds[i].what, 1);
 }
