@@ -172,10 +172,12 @@ Test(chrome_syntax, gzip_cut_at_every_byte_and_zeroed) {
 }
 
 Test(chrome_syntax, large_members_are_copied_in_pieces) {
-    expect(0, "jq -nc '{stackFrames: [range(9000) | {key: \"f\\(.)\", value: {name: "
-              "\"\\\"\xc3\xa9\"}}] | from_entries,"
-              "traceEvents: [" A "], systemTraceEvents: (\"line\\n\xc3\xa9\" * 90000), samples: "
-              "[range(20000) | {ts: .}]}' >trace");
+    expect(
+        0,
+        "jq -nc '{stackFrames: [range(9000) | {key: \"f\\(.)\\(\"k\" * (300 - .))\", value: {name: "
+        "\"\\\"\xc3\xa9\"}}] | from_entries,"
+        "traceEvents: [" A "], systemTraceEvents: (\"line\\n\xc3\xa9\" * 90000), samples: "
+        "[range(20000) | {ts: .}]}' >trace");
     expect(0, "tbrepair trace -o copy && jq -c . copy | cmp - trace");
     expect(1, "head -c -100000 trace >cut && tbrepair cut -o copy2");
     cr_assert_str_eq(
@@ -200,8 +202,8 @@ Test(chrome_syntax, limits_cost_one_event_and_are_named) {
 
 /* Were the search quadratic, each of these would take hours. */
 Test(chrome_syntax, search_is_linear, .timeout = 120) {
-    const char *const pieces[] = {"{",           "{\"a\":", "{\"a\":\"", "[",  "{\"a\":[",
-                                  "}],\"a\":[{", "\"t",     "{\\\"",     A "x"};
+    const char *const pieces[] = {"{",           "{\"a\":", "{\"a\":\"", "[",    "{\"a\":[",
+                                  "}],\"a\":[{", "\"t",     "{\\\"",     (A "x")};
     for (size_t i = 0; i < sizeof pieces / sizeof *pieces; i++) {
         FILE *file = fopen("trace", "w");
         fputs("{\"traceEvents\":[?", file);

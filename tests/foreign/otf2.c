@@ -156,6 +156,25 @@ Test(otf2, zeros_at_every_byte_invent_nothing) {
     free(damaged);
 }
 
+Test(otf2, garbage_invents_nothing) {
+    enum { PAGE = 512, MOST_GONE = 56 };
+    write_archive("1 40 rich");
+    static event_list whole;
+    list_events(&whole);
+    size_t size;
+    const char *bytes = read_file("trace/traces/0.evt", &size);
+    char *damaged = malloc(size);
+    uint64_t seed = 1;
+    for (size_t place = 0; place < 400; place++) {
+        memcpy(damaged, bytes, size);
+        for (size_t i = 0; i < PAGE; i++)
+            damaged[place + i] = (char)(place % 8 ? next_random(&seed) : 0xff);
+        write_file("trace/traces/0.evt", damaged, size);
+        cr_assert_leq(events_gone(&whole, place), MOST_GONE, "garbage at %zu", place);
+    }
+    free(damaged);
+}
+
 Test(otf2, a_wild_timestamp_does_not_take_the_rest_with_it) {
     write_archive("1 4000");
     static event_list whole;

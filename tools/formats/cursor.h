@@ -52,8 +52,8 @@ static inline tb_bytes take_string(byte_cursor *in) {
 }
 
 static inline void take_into(byte_cursor *in, void *value, size_t size) {
-    tb_bytes bytes = take_bytes(in, size);
-    if (bytes.size) memcpy(value, bytes.data, size);
+    if (size <= bytes_left(in)) memcpy(value, in->at, size);
+    take_bytes(in, size);
 }
 
 static inline uint8_t take_u8(byte_cursor *in) {

@@ -63,13 +63,13 @@ void importer_event(chrome_importer *importer, tb_bytes text, uint32_t quirks) {
     importer_translate(importer, standard_form(importer, text, quirks));
 }
 
-void importer_member(chrome_importer *importer, const char *key, tb_bytes value, uint32_t quirks,
+void importer_member(chrome_importer *importer, tb_bytes key, tb_bytes value, uint32_t quirks,
                      uint64_t items) {
     format_pass *pass = importer->pass;
     char property[LONGEST_LABEL];
     uint64_t rank;
     value = standard_form(importer, value, quirks);
-    snprintf(property, sizeof property, "chrome.%.*s", (int)strlen(key) - 2, key + 1);
+    snprintf(property, sizeof property, "chrome.%.*s", (int)key.size, key.data);
     if (value.size)
         import_property(pass, 0, 0, property, importer_text(importer, value));
     else if (strcmp(property, "chrome.samples") == 0)

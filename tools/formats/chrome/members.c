@@ -3,7 +3,7 @@
  * keeps the pieces before the damage and is closed properly. */
 #include "formats/chrome/reader.h"
 
-enum { SMALL_VALUE = 48 << 10, MOST_OPENED = 8, LONGEST_KEY = 200 };
+enum { SMALL_VALUE = 48 << 10, MOST_OPENED = 8, LONGEST_KEY = 32 << 10 };
 
 typedef struct {
     chrome_reader *reader;
@@ -14,7 +14,9 @@ typedef struct {
 /* What must be written before a value, but only if the value turns out to be there. */
 typedef struct {
     bool comma;
-    char key[LONGEST_KEY + 1]; /* quoted, or empty */
+    uint32_t key_quirks;
+    char key[LONGEST_KEY + WINDOW_PADDING]; /* quoted, or empty */
+    size_t key_size;
 } lead_in;
 
 static bool give_up(copier *copy, json_result result, const json_scan *scan) {
@@ -30,7 +32,8 @@ static void put_lead_in(copier *copy, const lead_in *lead, size_t depth) {
     chrome_reader *reader = copy->reader;
     if (!depth && reader->rewriter) copy->out = rewriter_member(reader->rewriter);
     put_if_copying(copy, lead->comma ? "," : "");
-    if (copy->out && *lead->key) put_standard(copy->out, text_bytes(lead->key), 0);
+    if (copy->out && *lead->key)
+        put_standard(copy->out, (tb_bytes){lead->key, lead->key_size}, lead->key_quirks);
     put_if_copying(copy, *lead->key ? ":" : "");
 }
 
@@ -39,9 +42,11 @@ static bool read_key(copier *copy, lead_in *lead) {
     json_scan scan;
     tb_bytes key;
     json_result result = chrome_scan(reader, SMALL_VALUE, &scan, &key);
-    if (result != JSON_OK || *key.data != '"' || key.size > LONGEST_KEY || scan.quirks)
-        return give_up(copy, result, &scan);
-    *(char *)mempcpy(lead->key, key.data, key.size) = '\0';
+    if (result != JSON_OK || *key.data != '"' || key.size > LONGEST_KEY)
+        return give_up(copy, key.size > LONGEST_KEY ? JSON_SHORT : result, &scan);
+    memset(mempcpy(lead->key, key.data, key.size), 0, WINDOW_PADDING);
+    lead->key_size = key.size;
+    chrome_note(reader, lead->key_quirks = scan.quirks);
     window_skip(&reader->in, key.size);
     if (chrome_next(reader) != ':') return give_up(copy, JSON_BAD, NULL);
     window_skip(&reader->in, 1);
@@ -112,8 +117,8 @@ static bool copy_value(copier *copy, const lead_in *lead, size_t depth) {
     put_lead_in(copy, lead, depth);
     bool whole = !in_pieces || copy_in_pieces(copy, first, depth);
     if (!depth && reader->importer)
-        importer_member(reader->importer, lead->key, in_pieces ? (tb_bytes){"", 0} : value,
-                        scan.quirks, copy->items);
+        importer_member(reader->importer, (tb_bytes){lead->key + 1, lead->key_size - 2},
+                        in_pieces ? (tb_bytes){"", 0} : value, scan.quirks, copy->items);
     if (in_pieces) return whole;
     if (copy->out) put_standard(copy->out, value, scan.quirks);
     chrome_note(reader, scan.quirks);
@@ -123,7 +128,8 @@ static bool copy_value(copier *copy, const lead_in *lead, size_t depth) {
 
 chrome_place chrome_read_member(chrome_reader *reader) {
     copier copy = {.reader = reader};
-    lead_in lead = {0};
+    lead_in lead;
+    lead.comma = false;
     if (!read_key(&copy, &lead)) return IN_DAMAGE;
     if (strcmp(lead.key, "\"traceEvents\"") != 0)
         return copy_value(&copy, &lead, 0) ? IN_OBJECT : IN_DAMAGE;

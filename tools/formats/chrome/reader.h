@@ -83,7 +83,7 @@ void rewriter_close(chrome_rewriter *rewriter, chrome_form form);
 /* import.c. A member's `value` is empty if it was too large to hold. */
 chrome_importer *importer_open(format_pass *pass);
 void importer_event(chrome_importer *importer, tb_bytes text, uint32_t quirks);
-void importer_member(chrome_importer *importer, const char *key, tb_bytes value, uint32_t quirks,
+void importer_member(chrome_importer *importer, tb_bytes key, tb_bytes value, uint32_t quirks,
                      uint64_t items);
 void importer_gap(chrome_importer *importer);
 void importer_close(chrome_importer *importer);

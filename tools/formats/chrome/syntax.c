@@ -73,6 +73,7 @@ static const char *scan_key_without_quote(json_scan *scan, const char *start) {
     const char *at = start;
     while (isalnum((unsigned char)*at) || *at == '_') at++;
     if (at == start || *at != '"') return stop(scan, at);
+    scan->last_string = start;
     json_mend(scan, QUIRK_KEY_QUOTE, start, 0, "\"");
     return at + 1;
 }

@@ -101,9 +101,8 @@ static bool is_chunk_size(uint64_t size) {
 
 static bool decode_anchor(otf2_archive *archive, byte_cursor in) {
     otf2_anchor *anchor = &archive->anchor;
-    uint8_t mark = take_u8(&in), order = take_u8(&in);
-    in.big_endian = anchor->big_endian = order == ORDER_BIG;
-    if (strcmp(take_string(&in).data, "OTF2") != 0) return false;
+    if (!take_chunk_start(&in) || strcmp(take_string(&in).data, "OTF2") != 0) return false;
+    anchor->big_endian = in.big_endian;
     uint8_t anchor_format = take_u8(&in), record_format = take_u8(&in);
     take_into(&in, anchor->version, sizeof anchor->version);
     anchor->newer = (anchor->version[0] << 8 | anchor->version[1]) > 0x300;
@@ -122,9 +121,8 @@ static bool decode_anchor(otf2_archive *archive, byte_cursor in) {
     if (record_format > TRACE_FORMAT && anchor->newer)
         pass_fail(archive->pass, TB_NEWER,
                   "it has OTF2 trace format %d, and this release reads up to 2", record_format);
-    return mark == MARK_CHUNK && (order == ORDER_LITTLE || order == ORDER_BIG) && anchor_format &&
-           record_format <= TRACE_FORMAT && substrate && substrate <= 3 && compression &&
-           compression <= COMPRESSION_ZLIB && is_chunk_size(anchor->event_chunk) &&
+    return anchor_format && record_format <= TRACE_FORMAT && substrate && substrate <= 3 &&
+           compression && compression <= COMPRESSION_ZLIB && is_chunk_size(anchor->event_chunk) &&
            is_chunk_size(definition_chunk);
 }
 

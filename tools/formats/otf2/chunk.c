@@ -9,6 +9,9 @@ enum { MOST_REREADS = 16 };
 /* Longer runs of zeros at a chunk's end count as padding only if no event is missing. */
 enum { USUAL_PADDING = 128 };
 
+/* Damage up to this size can be one wrong record, and what shares its timestamp. */
+enum { USUAL_RECORDS = 128 };
+
 typedef struct {
     const uint8_t *end;
     uint64_t events, time;
@@ -110,7 +113,7 @@ static bool stops_well(const otf2_chunk *chunk, const run *found) {
 static bool is_confirmed(const otf2_chunk *chunk, const run *found) {
     if (!found->last.events) return false;
     if (found->stamps == CONFIRMING_STAMPS || found->last.events == CONFIRMING_EVENTS) return true;
-    bool broken_off = found->stop + TIMESTAMP_SIZE > chunk->bytes.end || !*found->stop;
+    bool broken_off = chunk->bytes.end - found->stop < TIMESTAMP_SIZE || !*found->stop;
     return (found->stamps > 1 && broken_off) || stops_well(chunk, found);
 }
 
@@ -130,32 +133,33 @@ static bool is_record_type(uint8_t type) {
     return type == EVENT_TIMESTAMP || otf2_event_types[type].layout;
 }
 
-/* Whether the damage that stopped a run may have begun inside its last event. */
-static bool doubts_last_event(const otf2_chunk *chunk, const run *found) {
+static bool is_cut_record(const otf2_chunk *chunk, const uint8_t *at) {
+    byte_cursor in = {at, chunk->bytes.end, chunk->bytes.big_endian, false};
+    if (take_u8(&in) == EVENT_ATTRIBUTES && !take_body(&in).failed) take_u8(&in);
+    return !chunk->full && take_body(&in).failed;
+}
+
+/* Whether the damage that stopped a run, and lasts until `resume`, may have begun inside its last
+ * event. It has not if a timestamp follows that, or one record that is wrong or cut. */
+static bool doubts_last_event(const otf2_chunk *chunk, const run *found, const uint8_t *resume) {
     const uint8_t *end = found->last.end;
-    if (!found->last.events || found->stop != end || end == chunk->bytes.end) return false;
-    if (*end) return !is_record_type(*end) && *end != MARK_END_OF_FILE;
+    if (!found->last.events || found->stop != end || end == chunk->bytes.end ||
+        *end == EVENT_TIMESTAMP)
+        return false;
     const char *layout = otf2_event_types[end[-2]].layout;
-    bool has_no_fields = layout && !*layout && end - found->last_event <= TIMESTAMP_SIZE + 2 &&
-                         (end - 2 == found->last_event || *found->last_event == EVENT_TIMESTAMP);
-    return !end[-1] && !has_no_fields;
+    bool has_no_fields =
+        layout && !*layout &&
+        end - found->last_event == (*found->last_event == EVENT_TIMESTAMP ? TIMESTAMP_SIZE + 2 : 2);
+    if (!*end) return !end[-1] && !has_no_fields;
+    return !is_record_type(*end) || (resume - end > USUAL_RECORDS && !is_cut_record(chunk, end));
 }
 
 /* If time goes back by less than it last went forward, the wrong timestamp may be either one. */
-static bool doubts_last_time(const run *found, uint64_t next_time) {
-    return next_time < found->last.time && next_time >= found->before_stamp.time;
-}
-
-static run_end believed_part(const otf2_chunk *chunk, const run *found, bool well) {
-    const uint8_t *after_stamp = found->stop + TIMESTAMP_SIZE;
-    if (well)
-        return chunk->next_time && doubts_last_time(found, chunk->next_time) ? found->before_stamp
-                                                                             : found->last;
-    if (found->went_back && after_stamp < chunk->bytes.end && is_record_type(*after_stamp) &&
-        doubts_last_time(found, found->stop_time))
-        return found->before_stamp;
-    if (!doubts_last_event(chunk, found)) return found->last;
-    return (run_end){found->last_event, found->last.events - 1, found->last.time};
+static bool doubts_last_time(const otf2_chunk *chunk, const run *found, bool well) {
+    bool goes_on = found->went_back && chunk->bytes.end - found->stop > TIMESTAMP_SIZE &&
+                   is_record_type(found->stop[TIMESTAMP_SIZE]);
+    uint64_t next = well ? chunk->next_time : goes_on ? found->stop_time : 0;
+    return next && next < found->last.time && next >= found->before_stamp.time;
 }
 
 static void note_damage(otf2_chunk *chunk, const uint8_t *from, const uint8_t *to) {
@@ -172,28 +176,38 @@ static run first_run(otf2_chunk *chunk, const uint8_t *start) {
     return chunk->needed_tolerance ? other : found;
 }
 
+/* Keeps what can be believed of the run at `start`, and gives where the next one starts, or NULL.
+ */
+static const uint8_t *take_run(otf2_chunk *chunk, const uint8_t *start, size_t *work) {
+    const uint8_t *base = chunk->bytes.at, *end = chunk->bytes.end;
+    run found =
+        chunk->damage_end ? whole_run(chunk, start, chunk->tolerant) : first_run(chunk, start);
+    bool well = stops_well(chunk, &found), wrong_time = doubts_last_time(chunk, &found, well);
+    run_end kept = wrong_time ? found.before_stamp : found.last;
+    chunk->ended = stops_at_end_mark(chunk, &found);
+    chunk->time = kept.time;
+    const uint8_t *next = well || found.stop == end ? NULL : search(chunk, found.stop + 1, work);
+    if (!well && !wrong_time && doubts_last_event(chunk, &found, next ? next : end))
+        kept = (run_end){found.last_event, kept.events - 1, kept.time};
+    chunk->events += kept.events;
+    if (kept.events)
+        *ARRAY_PUSH(chunk->stretches) =
+            (otf2_stretch){(uint32_t)(start - base), (uint32_t)(kept.end - base)};
+    if (!well || wrong_time) note_damage(chunk, kept.end, next ? next : end);
+    return next;
+}
+
 void otf2_examine_chunk(otf2_chunk *chunk) {
-    const uint8_t *base = chunk->bytes.at, *end = chunk->bytes.end, *start = base + CHUNK_HEADER;
+    const uint8_t *base = chunk->bytes.at, *start;
     size_t work = 0;
     chunk->stretches.count = chunk->damage_end = 0;
     chunk->events = 0;
     chunk->ended = chunk->needed_tolerance = false;
     if (chunk->promised == OTF2_UNDEFINED) {
         start = search(chunk, base, &work);
-        note_damage(chunk, base, start ? start : end);
+        note_damage(chunk, base, start ? start : chunk->bytes.end);
+    } else {
+        start = base + CHUNK_HEADER;
     }
-    while (start) {
-        run found =
-            chunk->damage_end ? whole_run(chunk, start, chunk->tolerant) : first_run(chunk, start);
-        bool well = stops_well(chunk, &found);
-        run_end kept = believed_part(chunk, &found, well);
-        chunk->ended = stops_at_end_mark(chunk, &found);
-        chunk->events += kept.events;
-        chunk->time = kept.time;
-        if (kept.events)
-            *ARRAY_PUSH(chunk->stretches) =
-                (otf2_stretch){(uint32_t)(start - base), (uint32_t)(kept.end - base)};
-        start = well || found.stop == end ? NULL : search(chunk, found.stop + 1, &work);
-        if (!well || kept.end != found.last.end) note_damage(chunk, kept.end, start ? start : end);
-    }
+    while (start) start = take_run(chunk, start, &work);
 }

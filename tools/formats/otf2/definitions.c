@@ -4,11 +4,12 @@
 
 /* After damage, so many records in a row must be sound. A search passes over long records, or its
  * time would be quadratic. */
-enum { CONFIRMING_RECORDS = 3, SEARCH_REACH = 4 << 10, LONGEST_HEAD = 10 };
+enum { CONFIRMING_RECORDS = 3, SEARCH_REACH = 4 << 10, MOST_REREADS = 16, LONGEST_HEAD = 10 };
 
 typedef struct {
     window in;
     bool local, big_endian, newer;
+    uint64_t wasted; /* bytes of records that turned out unsound */
 } definition_file;
 
 static bool mapping_fits(byte_cursor body) {
@@ -42,9 +43,8 @@ static bool is_end_mark(byte_cursor in) {
 }
 
 static bool is_header(tb_bytes bytes) {
-    byte_cursor in = cursor_over(bytes, bytes.size > 1 && bytes.data[1] == ORDER_BIG);
-    return take_u8(&in) == MARK_CHUNK && (take_u8(&in) == ORDER_LITTLE || in.big_endian) &&
-           take_u64(&in) == 1 && take_u64(&in) == 0 && !in.failed;
+    byte_cursor in = cursor_over(bytes, false);
+    return take_chunk_start(&in) && take_u64(&in) == 1 && take_u64(&in) == 0 && !in.failed;
 }
 
 static bool is_confirmed(const definition_file *file, byte_cursor in) {
@@ -69,10 +69,14 @@ static bool next_record(definition_file *file, otf2_record *record) {
     byte_cursor head = cursor_over(window_peek(&file->in, LONGEST_HEAD), file->big_endian);
     take_u8(&head);
     uint64_t size = take_u8(&head) == LONG_FORM ? take_u64(&head) : LONG_FORM;
-    if (size > MOST_CHUNK) return false;
+    if (size > MOST_CHUNK ||
+        (size > SEARCH_REACH && file->wasted / MOST_REREADS > file->in.file_size))
+        return false;
     byte_cursor in =
         cursor_over(window_peek(&file->in, (size_t)size + SEARCH_REACH), file->big_endian);
-    return take_record(file, &in, record) && is_believable(file, record, in);
+    if (take_record(file, &in, record) && is_believable(file, record, in)) return true;
+    file->wasted += size < file->in.file_size ? size : file->in.file_size;
+    return false;
 }
 
 /* Moves to the next header, or the next place that the records after it confirm. True if only
@@ -80,7 +84,7 @@ static bool next_record(definition_file *file, otf2_record *record) {
 static bool search(definition_file *file) {
     bool zeros = true;
     for (tb_bytes rest = window_peek(&file->in, 1); rest.size;) {
-        zeros &= !*rest.data;
+        zeros &= !rest.data[0];
         window_skip(&file->in, 1);
         rest = window_peek(&file->in, SEARCH_REACH);
         if (!*rest.data) continue;
@@ -200,14 +204,15 @@ void otf2_read_global_definitions(otf2_archive *archive) {
                   .offset = result.first_damage};
     if (result.state == FILE_DAMAGED) {
         pass_flaw(archive->pass, found,
-                  "definitions are lost from byte %" PRIu64 " on; placeholders stand for them%s",
+                  "global definitions are damaged from byte %" PRIu64
+                  " on; placeholders stand for the lost ones%s",
                   found.offset,
                   archive->ticks_per_second ? "" : ", and the unit of time is unknown");
     } else if (result.state == FILE_WHOLE && result.records < archive->anchor.definitions) {
         archive->global = FILE_DAMAGED;
         found.offset = TB_UNKNOWN;
         pass_flaw(archive->pass, found,
-                  "it has %" PRIu64 " of the %" PRIu64
+                  "there are only %" PRIu64 " of the %" PRIu64
                   " definitions that the anchor counts; placeholders stand for the others",
                   result.records, archive->anchor.definitions);
     }

@@ -27,12 +27,11 @@ typedef struct {
 static chunk_header header_at(tb_bytes bytes, size_t at, uint64_t file_offset) {
     byte_cursor in = cursor_over(bytes, false);
     take_bytes(&in, at);
-    uint8_t mark = take_u8(&in), order = take_u8(&in);
-    chunk_header header = {.big_endian = in.big_endian = order == ORDER_BIG};
+    bool marked = take_chunk_start(&in);
+    chunk_header header = {.big_endian = in.big_endian};
     header.first = take_u64(&in);
     header.last = take_u64(&in);
-    header.sound = !in.failed && mark == MARK_CHUNK && (order == ORDER_LITTLE || in.big_endian) &&
-                   header.first - 1 <= (file_offset + at) / LEAST_EVENT &&
+    header.sound = !in.failed && marked && header.first - 1 <= (file_offset + at) / LEAST_EVENT &&
                    header.last - (header.first - 1) <= MOST_CHUNK / LEAST_EVENT;
     if (header.sound && take_u8(&in) == EVENT_TIMESTAMP) header.time = take_u64(&in);
     return header;
@@ -122,8 +121,9 @@ static uint64_t settle(event_file *file) {
     flaw found = {lost ? FLAW_EVENTS_LOST : FLAW_HARMLESS, file->path, location->tail,
                   file->damage_end - location->tail, lost};
     pass_flaw(file->archive->pass, found,
-              "damage between bytes %" PRIu64 " and %" PRIu64 " cost %" PRIu64 " event%s",
-              location->tail, file->damage_end, lost, lost == 1 ? "" : "s");
+              "location %" PRIu64 ": damage between bytes %" PRIu64 " and %" PRIu64 " cost %" PRIu64
+              " event%s",
+              location->id, location->tail, file->damage_end, lost, lost == 1 ? "" : "s");
     location->lost += lost;
     file->damage_end = 0;
     return lost;
@@ -144,8 +144,9 @@ static void read_chunk(event_file *file, tb_bytes bytes) {
 
     if (chunk->needed_tolerance)
         pass_flaw(file->archive->pass, (flaw){FLAW_NOTE, file->path, .offset = offset},
-                  "the chunk at byte %" PRIu64 " has records or fields that OTF2 3.0 does not know",
-                  offset);
+                  "location %" PRIu64 ": the chunk at byte %" PRIu64
+                  " has records or fields that OTF2 3.0 does not know",
+                  location->id, offset);
     if (counted && chunk->events > chunk->promised) {
         counted = false;
         note_damage(file, offset, offset + CHUNK_HEADER);
@@ -209,11 +210,12 @@ static void tell_ending(otf2_archive *archive, const otf2_location *location, bo
              found.lost);
     const char *told = exact || found.lost ? cost : "how much is lost is unknown";
     if (!location->size)
-        pass_flaw(archive->pass, found, "it is %s; %s", location->events ? "empty" : "missing",
-                  told);
+        pass_flaw(archive->pass, found, "location %" PRIu64 ": its event file is %s; %s",
+                  location->id, location->events ? "empty" : "missing", told);
     else
-        pass_flaw(archive->pass, found, "%s at byte %" PRIu64 "; %s",
-                  location->ended ? "it is damaged" : "its events break off", location->tail, told);
+        pass_flaw(archive->pass, found, "location %" PRIu64 ": %s at byte %" PRIu64 "; %s",
+                  location->id, location->ended ? "its events are damaged" : "its events break off",
+                  location->tail, told);
 }
 
 void otf2_tell_endings(otf2_archive *archive) {

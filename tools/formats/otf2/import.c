@@ -47,7 +47,7 @@ otf2_import *otf2_import_begin(otf2_scope *scope) {
     const otf2_archive *archive = scope->archive;
     format_pass *pass = import->pass = import->draft.pass = archive->pass;
     import->scope = scope;
-    import->groups = (store){.pass = pass, .contents = "communicators"};
+    import->groups = import->members = (store){.pass = pass, .contents = "communicators"};
     tb_set_property(pass->writer, "imported_from", "OTF2");
     if (archive->anchor.creator.size)
         import_property(pass, 0, 0, "otf2.creator", archive->anchor.creator);
@@ -67,6 +67,7 @@ otf2_import *otf2_import_begin(otf2_scope *scope) {
 
 void otf2_import_end(otf2_import *import) {
     store_clear(&import->groups);
+    store_clear(&import->members);
     id_map_clear(&import->ranks);
     draft_free(&import->draft);
     free(import);
@@ -157,18 +158,27 @@ static bool holds_rank(const otf2_definition *definition, uint64_t rank) {
     return false;
 }
 
+/* A group without a name. NULL after a failure. */
+static const message_group *members_of(otf2_import *import, uint64_t id) {
+    message_group *group = store_find(&import->members, id);
+    if (group) return group;
+    rank_group ranks = group_of(otf2_lookup(import->scope->archive, KIND_GROUP, id));
+    size_t count = ranks.type == GROUP_OF_RANKS ? (size_t)ranks.count : 0;
+    if (!(group = store_add(&import->members, id, sizeof *group + count * sizeof(uint32_t))))
+        return NULL;
+    uint32_t *world_ranks = (uint32_t *)(group + 1);
+    for (size_t i = 0; i < count; i++) world_ranks[i] = (uint32_t)otf2_next_number(&ranks.members);
+    *group = (message_group){0, ranks.type == GROUP_OF_SELF, ranks.flags & RANKS_ARE_GLOBAL, count,
+                             world_ranks};
+    return group;
+}
+
 static const message_group *add_group(otf2_import *import, const otf2_reference *reference,
                                       size_t side, uint64_t key) {
-    const otf2_archive *archive = import->scope->archive;
-    rank_group ranks =
-        group_of(otf2_lookup(archive, KIND_GROUP, otf2_number_at(reference->definition, side)));
-    size_t count = ranks.type == GROUP_OF_RANKS ? (size_t)ranks.count : 0;
-    message_group *group =
-        store_add(&import->groups, key, sizeof *group + count * sizeof(uint32_t));
+    const message_group *members = members_of(import, otf2_number_at(reference->definition, side));
+    message_group *group = members ? store_add(&import->groups, key, sizeof *group) : NULL;
     if (!group) return NULL;
-    *group = (message_group){.self = ranks.type == GROUP_OF_SELF, .count = count};
-    for (size_t i = 0; i < count; i++)
-        group->world_ranks[i] = (uint32_t)otf2_next_number(&ranks.members);
+    *group = *members;
 
     /* Names need not be unique, or be there at all. */
     char room[LONGEST_PLACEHOLDER], name[LONGEST_LABEL + 32];
@@ -180,7 +190,7 @@ static const message_group *add_group(otf2_import *import, const otf2_reference 
                  side == COMM_GROUP ? "" : "b");
     group->name = import_name(import->pass, text_bytes(name));
     describe_group(import, name, group);
-    if (ranks.flags & RANKS_ARE_GLOBAL) group->count = 0;
+
     return group;
 }
 

@@ -11,7 +11,8 @@ enum { MOST_FRAMES = 1024 };
 struct otf2_import {
     otf2_scope *scope;
     format_pass *pass;
-    store groups; /* by communicator, or by its id and side if it has two */
+    store groups;  /* by communicator and side */
+    store members; /* by OTF2 group, of which many communicators may share one */
     tb_stream *stream;
     uint64_t rank;             /* of the location's process, or OTF2_UNDEFINED */
     uint64_t time;             /* of the last event */
@@ -27,8 +28,9 @@ struct otf2_import {
 typedef struct {
     tb_name name;
     bool self;    /* its only rank is the caller's */
-    size_t count; /* 0 if ranks in it are world ranks, or cannot be translated */
-    uint32_t world_ranks[];
+    bool global;  /* events give world ranks already */
+    size_t count; /* 0 if its members are unknown */
+    const uint32_t *world_ranks;
 } message_group;
 
 uint64_t otf2_nanoseconds(const otf2_import *import, uint64_t ticks);

@@ -8,11 +8,12 @@
 
 static bool recognise(const format_candidate *candidate) {
     char base[MOST_BASE], path[PATH_MAX];
-    const char *head = candidate->head.data, *suffix = strrchr(candidate->path, '.');
+    const char *suffix = strrchr(candidate->path, '.');
     if (candidate->directory) return otf2_find(candidate->path, base) > 0;
     if (candidate->gzip || !otf2_find(candidate->path, base)) return false;
-    bool chunked = head[0] == MARK_CHUNK && (head[1] == ORDER_LITTLE || head[1] == ORDER_BIG);
-    if (chunked && memcmp(head + 2, "OTF2", 5) == 0) return true;
+    byte_cursor head = cursor_over(candidate->head, false);
+    bool chunked = take_chunk_start(&head);
+    if (chunked && strcmp(take_string(&head).data, "OTF2") == 0) return true;
     /* Any other part, or an anchor with nothing left of it, is known by the company it keeps. */
     return (chunked || (suffix && strcmp(suffix, ".otf2") == 0)) &&
            access(otf2_path(path, base, NULL, "/"), F_OK) == 0;

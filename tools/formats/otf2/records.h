@@ -110,6 +110,13 @@ typedef struct {
 extern const otf2_event_type otf2_event_types[UINT8_MAX + 1];
 extern const otf2_definition_type otf2_definition_types[UINT8_MAX + 1];
 
+/* The first two bytes of a chunk or an anchor. They set the cursor's byte order. */
+static inline bool take_chunk_start(byte_cursor *in) {
+    uint8_t mark = take_u8(in), order = take_u8(in);
+    in->big_endian = order == ORDER_BIG;
+    return mark == MARK_CHUNK && (order == ORDER_LITTLE || in->big_endian);
+}
+
 /* A count of bytes and those bytes, the highest of them never zero. */
 static inline uint64_t take_compressed(byte_cursor *in, size_t most) {
     uint8_t size = take_u8(in);
@@ -142,7 +149,7 @@ typedef struct {
 } otf2_fields;
 
 static inline otf2_fields otf2_fields_of(byte_cursor body, const char *layout) {
-    return (otf2_fields){.in = body, .layout = layout ? layout : ""};
+    return (otf2_fields){.in = body, .layout = layout ? layout : "", .loop = ""};
 }
 
 /* False at the end of the layout, or if `in` has failed. */

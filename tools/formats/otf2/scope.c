@@ -48,8 +48,12 @@ static void take_offset(otf2_scope *scope, byte_cursor in) {
     pair.offset = (int64_t)take_compressed(&in, 8);
     if (scope->offsets.count * sizeof pair > pass->memory / 2)
         pass_fail(pass, TB_MEMORY, "its clock offsets do not fit in memory; raise --memory");
-    else if (!scope->offsets.count || pair.time > ARRAY_LAST(scope->offsets)->time)
-        *ARRAY_PUSH(scope->offsets) = pair;
+    clock_offset *last = scope->offsets.count ? ARRAY_LAST(scope->offsets) : NULL;
+    if (pass_failed(pass) || (last && pair.time <= last->time)) return;
+    if (last)
+        last->slope = (double)(int64_t)((uint64_t)pair.offset - (uint64_t)last->offset) /
+                      (double)(pair.time - last->time);
+    *ARRAY_PUSH(scope->offsets) = pair;
 }
 
 static void take_local(void *context, const otf2_record *record) {
@@ -90,14 +94,15 @@ static void tell_lost(otf2_scope *scope, definition_walk walk) {
         if (archive->global)
             pass_flaw(
                 archive->pass, found,
-                "it is %s, so this location's names are placeholders and its clock may be off",
-                state);
+                "location %" PRIu64
+                ": its definitions are %s, so its names are placeholders and its clock may be off",
+                scope->location->id, state);
     } else if (scope->survey.any_file && archive->global) {
         found.kind = FLAW_HARMLESS;
-        pass_flaw(
-            archive->pass, found,
-            "it is %s; since no other location has mapping tables, names are taken as they stand",
-            state);
+        pass_flaw(archive->pass, found,
+                  "location %" PRIu64 ": its definitions are %s; since no other location has "
+                                      "mapping tables, its names are taken as they stand",
+                  scope->location->id, state);
     }
 }
 
@@ -156,11 +161,9 @@ uint64_t otf2_corrected(otf2_scope *scope, uint64_t time) {
     while (scope->interval + 2 < scope->offsets.count &&
            time > scope->offsets.items[scope->interval + 1].time)
         scope->interval++;
-    const clock_offset *from = &scope->offsets.items[scope->interval], *to = from + 1;
-    double slope = (double)(int64_t)((uint64_t)to->offset - (uint64_t)from->offset) /
-                   (double)(to->time - from->time);
-    double drift =
-        slope * (time >= from->time ? (double)(time - from->time) : -(double)(from->time - time));
+    const clock_offset *from = &scope->offsets.items[scope->interval];
+    double drift = from->slope * (time >= from->time ? (double)(time - from->time)
+                                                     : -(double)(from->time - time));
     drift = drift > most ? most : drift < -most ? -most : drift + no_fraction - no_fraction;
     int64_t offset = (int64_t)((uint64_t)from->offset + (uint64_t)(int64_t)drift);
     return offset < 0 && -(uint64_t)offset > time ? 0 : time + (uint64_t)offset;

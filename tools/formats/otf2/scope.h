@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     uint64_t time;
     int64_t offset;
+    double slope; /* up to the next one */
 } clock_offset;
 
 typedef struct {

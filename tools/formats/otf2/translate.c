@@ -61,7 +61,7 @@ static void name_after_record(translation *event, const char *text) {
 static int64_t world_rank(const otf2_import *import, const message_group *group, uint64_t rank) {
     if (!group || rank > LEAST_SPECIAL_RANK) return -1;
     if (group->self) return (int64_t)import->rank;
-    return rank < group->count ? group->world_ranks[rank] : (int64_t)rank;
+    return rank < group->count && !group->global ? group->world_ranks[rank] : (int64_t)rank;
 }
 
 static void begin_message(translation *event, tb_kind kind, const char *name) {
