@@ -56,7 +56,8 @@ TOOL_PROGRAMS := $(addprefix $(BUILD)/bin/,$(TOOLS))
 
 all: $(STATIC_LIBRARY) $(SHARED_LIBRARY) $(TOOL_PROGRAMS) $(PRODUCTS) ## the library and the tools
 
-$(BUILD)/obj/libtrace/%.o: INCLUDES += -Ilibtrace
+# Packing neighbouring stores into vectors doubles the cost of the paths that run for each event.
+$(BUILD)/obj/libtrace/%.o: INCLUDES += -Ilibtrace -fno-tree-slp-vectorize
 $(BUILD)/obj/tools/%.o: INCLUDES += -Itools
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)

@@ -32,7 +32,8 @@ static inline void answer_add(answer *so_far, uint64_t time, uint64_t function_p
 
 /* Each writes a whole trace into a new directory, from open to close. */
 typedef void replay(const call_trace *trace, const char *directory);
-replay write_tracebook, write_tracebook_zlib, write_tracebook_with_clock;
+replay write_tracebook, write_tracebook_zlib, write_tracebook_with_clock,
+    write_tracebook_with_cycles;
 replay write_otf2, write_barectf, write_lttng;
 
 /* The session that write_lttng needs; stopping waits until all is written out. */

@@ -4,13 +4,31 @@
 #include "calls/calls.h"
 #include "support/measure.h"
 
-static inline void write_calls(const call_trace *trace, const char *directory, tb_codec codec,
-                               bool reads_clock) {
+typedef enum { AS_CAPTURED, FROM_CLOCK, FROM_CYCLES } time_source;
+
+static uint64_t read_cycles(void) {
+#ifdef __x86_64__
+    return __builtin_ia32_rdtsc();
+#else
+    return tb_now();
+#endif
+}
+
+static void tie_cycles_to_clock(tb_writer *writer) {
+    tb_define(writer, &(tb_definition){.section = TB_SECTION_CLOCKS,
+                                       .clock = {1, read_cycles(), tb_now()}});
+}
+
+static inline __attribute__((always_inline)) void
+write_calls(const call_trace *trace, const char *directory, tb_codec codec, time_source times) {
     tb_error error;
     tb_writer_options options = {.size = sizeof options, .codec = codec};
     tb_writer *writer = tb_writer_open(directory, &options, &error);
     require(writer, error.message);
-    tb_stream *stream = tb_stream_open(writer, "main");
+    tb_stream_options main_thread = {
+        .size = sizeof main_thread, .name = "main", .clock = times == FROM_CYCLES};
+    tb_stream *stream = tb_stream_open_with(writer, &main_thread);
+    if (times == FROM_CYCLES) tie_cycles_to_clock(writer);
     for (uint32_t i = 0; i < trace->functions; i++) {
         char name[32];
         snprintf(name, sizeof name, "function_%u", i);
@@ -18,25 +36,32 @@ static inline void write_calls(const call_trace *trace, const char *directory, t
     }
     uint64_t time = FIRST_TIME;
     for (const call *own = trace->calls, *end = own + trace->count; own < end; own++) {
-        time = reads_clock ? tb_now() : time + own->delta;
+        time = times == FROM_CLOCK    ? tb_now()
+               : times == FROM_CYCLES ? read_cycles()
+                                      : time + own->delta;
         if (own->is_exit)
             tb_exit(stream, time);
         else
             tb_enter(stream, time, own->function + 1U);
     }
+    if (times == FROM_CYCLES) tie_cycles_to_clock(writer);
     require(tb_writer_close(writer, &error) == TB_OK, error.message);
 }
 
 void write_tracebook(const call_trace *trace, const char *directory) {
-    write_calls(trace, directory, TB_ZSTD, false);
+    write_calls(trace, directory, TB_ZSTD, AS_CAPTURED);
 }
 
 void write_tracebook_zlib(const call_trace *trace, const char *directory) {
-    write_calls(trace, directory, TB_ZLIB, false);
+    write_calls(trace, directory, TB_ZLIB, AS_CAPTURED);
 }
 
 void write_tracebook_with_clock(const call_trace *trace, const char *directory) {
-    write_calls(trace, directory, TB_ZSTD, true);
+    write_calls(trace, directory, TB_ZSTD, FROM_CLOCK);
+}
+
+void write_tracebook_with_cycles(const call_trace *trace, const char *directory) {
+    write_calls(trace, directory, TB_ZSTD, FROM_CYCLES);
 }
 
 answer read_batches(const char *directory) {

@@ -44,15 +44,14 @@ static bool unpack_parts(decoding *job, unpacker *with, uint8_t codec) {
         total += packed[i].size;
     }
     /* Parts after those that we know belong to a later version. */
-    if (in->failed || packed[PART_TOKENS].size != job->events * sizeof(uint16_t) ||
-        packed[PART_DELTAS].size != job->events ||
-        !ARRAY_RESERVE(job->memory, &job->out->decoded, total + PART_COUNT * WORD))
+    if (in->failed || packed[PART_DELTAS].size != job->events ||
+        !ARRAY_RESERVE(job->memory, &job->out->decoded, total))
         return false;
     uint8_t *at = job->out->decoded.items;
     for (size_t i = 0; i < PART_COUNT; i++) {
         if (!part_decode(with, codec, packed[i], at)) return false;
         job->parts[i] = (cursor){at, at + packed[i].size, false};
-        at += words_for(packed[i].size) * WORD;
+        at += packed[i].size;
     }
     return true;
 }
@@ -80,15 +79,27 @@ static bool decode_sites(decoding *job) {
 }
 
 /* In strides of a fixed length, which compilers turn into vector code. */
-static bool tokens_are_below(uint16_t *tokens, size_t count, size_t limit) {
-    enum { STRIDE = 64 };
-    for (size_t i = 0; htole16(1) != 1 && i < count; i++) tokens[i] = le16toh(tokens[i]);
-    uint16_t last = (uint16_t)(limit - 1), beyond = 0;
-    size_t i = 0;
-    for (; i + STRIDE <= count; i += STRIDE)
-        for (size_t k = 0; k < STRIDE; k++) beyond |= tokens[i + k] > last;
-    for (; i < count; i++) beyond |= tokens[i] > last;
-    return limit && !beyond;
+static ALWAYS_INLINE bool widen_tokens(uint16_t *restrict tokens, const uint8_t *restrict bytes,
+                                       size_t count, size_t width, uint16_t last) {
+    uint16_t beyond = 0;
+    for (size_t i = 0; i < count; i++) {
+        tokens[i] = (uint16_t)(width == 1 ? bytes[i] : bytes[2 * i] | bytes[2 * i + 1] << 8);
+        beyond |= tokens[i] > last;
+    }
+    return !beyond;
+}
+
+static bool decode_tokens(decoding *job) {
+    size_t sites = job->out->sites.sites.count, width = token_width(sites), i = 0;
+    cursor in = cursor_child(&job->parts[PART_TOKENS], job->events * width);
+    if (in.failed || !sites || !ARRAY_RESERVE(job->memory, &job->out->tokens, job->events))
+        return false;
+    uint16_t *tokens = job->out->tokens.items, last = (uint16_t)(sites - 1);
+    bool valid = true;
+    for (; i + TOKEN_STRIDE <= job->events; i += TOKEN_STRIDE)
+        valid &= width == 1 ? widen_tokens(tokens + i, in.at + i, TOKEN_STRIDE, 1, last)
+                            : widen_tokens(tokens + i, in.at + 2 * i, TOKEN_STRIDE, 2, last);
+    return valid && widen_tokens(tokens + i, in.at + i * width, job->events - i, width, last);
 }
 
 /* Only an escape can step back, so the bounds need a check only on either side of one. */
@@ -156,14 +167,11 @@ static bool decode_values(decoding *job, const block_run *run) {
 
 static bool decode_runs(decoding *job) {
     block *out = job->out;
-    cursor bytes = cursor_child(&job->parts[PART_TOKENS], job->events * sizeof(uint16_t));
-    uint16_t *tokens = (void *)(out->decoded.items + (bytes.at - out->decoded.items));
-    if (!tokens_are_below(tokens, job->events, out->sites.sites.count)) return false;
     size_t event = 0, span = out->values.count = 0;
     for (size_t i = 0; i < out->runs.count; i++) {
         block_run *run = &out->runs.items[i];
         run->times = out->times.items + event;
-        run->tokens = tokens + event;
+        run->tokens = out->tokens.items + event;
         run->values = out->values.items + out->values.count;
         run->open = out->open.items + span;
         event += run->header.count;
@@ -183,7 +191,8 @@ bool block_decode(block *out, unpacker *with, const frame *source) {
     decoding job = {.out = out, .memory = memory, .head = directory_open(source->payload)};
     memset(out->highest, 0, sizeof out->highest);
     return read_directory(&job) && unpack_parts(&job, with, source->header.codec) &&
-           decode_sites(&job) && ARRAY_RESERVE(memory, &out->times, job.events) &&
+           decode_sites(&job) && decode_tokens(&job) &&
+           ARRAY_RESERVE(memory, &out->times, job.events) &&
            ARRAY_RESERVE(memory, &out->values, job.head.values) &&
            ARRAY_RESERVE(memory, &out->open, job.open_spans) &&
            stack_decoder_start(&out->stacks, memory, job.head.stack_frames) && decode_runs(&job);
@@ -194,6 +203,7 @@ void block_free(block *out, budget *memory) {
     ARRAY_FREE(memory, &out->sites.sites);
     ARRAY_FREE(memory, &out->sites.layouts);
     ARRAY_FREE(memory, &out->decoded);
+    ARRAY_FREE(memory, &out->tokens);
     ARRAY_FREE(memory, &out->times);
     ARRAY_FREE(memory, &out->values);
     ARRAY_FREE(memory, &out->open);

@@ -21,6 +21,7 @@ typedef struct {
     uint32_t highest[SECTION_SLOTS]; /* id that it refers to, in each section */
 
     byte_array decoded;
+    ARRAY_OF(uint16_t) tokens;
     ARRAY_OF(uint64_t) times;
     ARRAY_OF(tb_value) values;
     ARRAY_OF(tb_span) open;

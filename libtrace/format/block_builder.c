@@ -165,15 +165,6 @@ void builder_end_run(block_builder *builder) {
     builder->line = NULL;
 }
 
-/* An exit has gone below all that the run opened. Gives the number of spans left. */
-static NEVER_INLINE ptrdiff_t close_older_span(block_builder *builder) {
-    if (builder->floor)
-        list_open_span(builder);
-    else
-        builder->line->hidden -= builder->line->hidden > 0;
-    return builder->floor;
-}
-
 static ALWAYS_INLINE uint8_t encode_delta(block_builder *builder, uint64_t delta) {
     if (LIKELY(delta < DELTA_ESCAPE)) return (uint8_t)delta;
     sink_delta(&builder->parts[PART_ESCAPES], delta, builder->last_escape);
@@ -181,7 +172,9 @@ static ALWAYS_INLINE uint8_t encode_delta(block_builder *builder, uint64_t delta
     return DELTA_ESCAPE;
 }
 
-static NEVER_INLINE uint64_t fill_cache(block_builder *builder, uint64_t word) {
+static uint16_t short_token(block_builder *builder, uint64_t word) {
+    uint64_t cached = builder->cache[cache_position(word)];
+    if ((cached ^ word) < DELTA_LIMIT) return cached % DELTA_LIMIT;
     unsigned tag = record_tag(word);
     tb_type type = tag == TAG_EXIT ? TB_EXIT : TB_ENTER;
     uint64_t label = word >> LABEL_SHIFT;
@@ -189,47 +182,78 @@ static NEVER_INLINE uint64_t fill_cache(block_builder *builder, uint64_t word) {
     if (tag == TAG_ENTER_NAME) label &= UINT32_MAX;
     record event = {0, label, (label_kind)(tag - TAG_EXIT), type, &kind_layouts[type], NULL};
     int token = site_token(&builder->sites, &builder->parts[PART_SITES], &event);
-    uint64_t cached = short_record(tag, label, (uint64_t)token);
-    return builder->cache[cache_position(cached)] = cached;
+    cached = short_record(tag, label, (uint64_t)token);
+    builder->cache[cache_position(cached)] = cached;
+    return (uint16_t)token;
 }
 
-/* Most of the cost of sealing. Enters and exits come in no order that a processor can predict, so
- * both take the same path: each is stored above the open spans, and only an enter keeps it. */
-static NEVER_INLINE size_t add_short_records(block_builder *builder, const uint64_t *words,
+/* Most of the cost of sealing: takes short records up to the first unusual one. Enters and exits
+ * come in no order that a processor can predict, so both take the same path: each is stored above
+ * the open spans, and only an enter keeps it. */
+static NEVER_INLINE size_t add_usual_records(block_builder *builder, const uint64_t *words,
                                              size_t length) {
+    static const ptrdiff_t steps[] = {0, -(ptrdiff_t)sizeof(open_span), sizeof(open_span),
+                                      sizeof(open_span)};
     track *line = builder->line;
     uint16_t *tokens = tokens_of(builder);
     uint8_t *deltas = deltas_of(builder);
-    open_span *spans = line->spans.items;
-    ptrdiff_t depth = (ptrdiff_t)line->spans.count;
+    char *spans = (char *)line->spans.items;
+    ptrdiff_t top = (ptrdiff_t)(line->spans.count * sizeof(open_span));
+    const ptrdiff_t floor = builder->floor * (ptrdiff_t)sizeof(open_span);
+    const uint64_t *cache = builder->cache;
     uint64_t time = line->time;
-    note_time(&builder->run, time + le64toh(words[0]) % DELTA_LIMIT);
     size_t i = 0;
+#pragma GCC unroll 2
     for (; i < length; i++) {
-        uint64_t word = le64toh(words[i]), cached = builder->cache[cache_position(word)];
-        if (UNLIKELY((cached ^ word) >= DELTA_LIMIT)) {
-            if (record_tag(word) == TAG_LONG) break;
-            cached = fill_cache(builder, word);
-        }
+        uint64_t word = le64toh(words[i]), cached = cache[cache_position(word)];
+        uint64_t delta = word - (cached & ~(uint64_t)(DELTA_LIMIT - 1)); /* huge after a miss */
+        ptrdiff_t next = top + steps[record_tag(word)];
+        if (UNLIKELY(delta >= DELTA_ESCAPE || next < floor)) break;
         tokens[i] = htole16((uint16_t)(cached % DELTA_LIMIT));
-        deltas[i] = encode_delta(builder, word % DELTA_LIMIT);
-        time += word % DELTA_LIMIT;
-        spans[depth].word = cached;
-        spans[depth].time = time;
-        depth += (ptrdiff_t)(word >> DELTA_BITS & TAG_ENTER_NAME) - 1;
-        if (UNLIKELY(depth < builder->floor)) depth = close_older_span(builder);
+        deltas[i] = (uint8_t)delta;
+        open_span *above = (open_span *)(void *)(spans + top);
+        above->word = word;
+        above->time = time += delta;
+        top = next;
     }
-    line->spans.count = (size_t)depth;
-    note_time(&builder->run, line->time = time);
+    line->spans.count = (size_t)top / sizeof(open_span);
+    line->time = time;
     line->next += i;
     builder->events += (uint32_t)i;
     return i;
 }
 
-static void close_span(block_builder *builder) {
-    ptrdiff_t depth = (ptrdiff_t)builder->line->spans.count - 1;
-    builder->line->spans.count =
-        (size_t)(depth < builder->floor ? close_older_span(builder) : depth);
+static ALWAYS_INLINE void close_span(block_builder *builder) {
+    track *line = builder->line;
+    if (!line->spans.count)
+        line->hidden -= line->hidden > 0;
+    else if ((ptrdiff_t)--line->spans.count < builder->floor)
+        list_open_span(builder);
+}
+
+static ALWAYS_INLINE void add_event(block_builder *builder, uint16_t token, uint64_t time) {
+    track *line = builder->line;
+    *tokens_of(builder) = htole16(token);
+    *deltas_of(builder) = encode_delta(builder, time - line->time);
+    builder->events++;
+    line->next++;
+    note_time(&builder->run, line->time = time);
+}
+
+static size_t add_short_records(block_builder *builder, const uint64_t *words, size_t length) {
+    track *line = builder->line;
+    size_t i = 0;
+    for (uint64_t word; i < length && record_tag(word = le64toh(words[i])) != TAG_LONG;) {
+        add_event(builder, short_token(builder, word), line->time + word % DELTA_LIMIT);
+        if (record_tag(word) == TAG_EXIT)
+            close_span(builder);
+        else
+            line->spans.items[line->spans.count++] = (open_span){word, line->time, 0};
+        if (++i < length && le64toh(words[i]) % DELTA_LIMIT < DELTA_ESCAPE)
+            i += add_usual_records(builder, words + i, length - i);
+    }
+    note_time(&builder->run, line->time);
+    return i;
 }
 
 /* A drop ends its run, so that the next one can list the spans that are then open. */
@@ -257,16 +281,12 @@ static size_t add_long_record(block_builder *builder, const uint64_t *words, siz
     if (token < 0) return 0;
     track *line = builder->line;
     const layout *fields = event->fields;
-    *tokens_of(builder) = htole16((uint16_t)token);
-    *deltas_of(builder) = encode_delta(builder, event->time - line->time);
+    add_event(builder, (uint16_t)token, event->time);
     values_encode(builder->parts, &builder->stacks, event,
                   builder->sites.last_values + builder->sites.keys[token].values);
     for (size_t i = 0; i < fields->count; i++)
         if (fields->types[i] == TB_STACK) builder->stack_frames += decoded.values[i].stack.count;
     builder->values += fields->count;
-    builder->events++;
-    line->next++;
-    note_time(&builder->run, line->time = event->time);
     if (TB_HAS_DURATION(fields->kind))
         note_time(&builder->run, saturating_add(event->time, decoded.values[0].u));
     if (fields->kind == TB_ENTER)
@@ -298,11 +318,23 @@ size_t builder_add(block_builder *builder, track *line, const uint64_t *words, s
     return taken;
 }
 
+/* In strides of a fixed length, which compilers turn into vector code; the part has room for the
+ * last one to run over. */
+static void narrow_tokens(uint8_t *tokens, size_t count) {
+    for (size_t i = 0; i < count; i += TOKEN_STRIDE) {
+        uint8_t wide[TOKEN_STRIDE][2];
+        memcpy(wide, tokens + 2 * i, sizeof wide);
+        for (size_t k = 0; k < TOKEN_STRIDE; k++) tokens[i + k] = wide[k][0];
+    }
+}
+
 sink builder_finish(block_builder *builder) {
     sink *out = &builder->payload;
     if (sink_size(out)) return *out;
     builder_end_run(builder);
-    builder->parts[PART_TOKENS].at += builder->events * sizeof(uint16_t);
+    size_t width = token_width(builder->sites.count);
+    if (width == 1) narrow_tokens(builder->parts[PART_TOKENS].start, builder->events);
+    builder->parts[PART_TOKENS].at += builder->events * width;
     builder->parts[PART_DELTAS].at += builder->events;
     directory_encode(out, &(directory){.kinds = builder->sites.kinds,
                                        .values = builder->values,
@@ -312,6 +344,8 @@ sink builder_finish(block_builder *builder) {
     while (!sink_size(&builder->parts[count - 1])) count--;
     for (size_t i = 0; i < count; i++)
         part_encode(&builder->packing, out, sink_contents(&builder->parts[i]),
-                    i == PART_DELTAS ? PART_NOISE : PART_MIXED);
+                    i == PART_DELTAS   ? PART_NOISE
+                    : i == PART_TOKENS ? PART_PHRASES
+                                       : PART_MIXED);
     return *out;
 }

@@ -9,8 +9,13 @@ enum {
     MAX_BLOCK_SITES = 1 << 16,
     MAX_BLOCK_DECODED = 2 << 20,
     VALUE_COLUMNS = 8,
-    DELTA_ESCAPE = 255
+    DELTA_ESCAPE = 255,
+    TOKEN_STRIDE = 64
 };
+
+static inline size_t token_width(size_t sites) {
+    return sites <= UINT8_MAX + 1 ? 1 : 2;
+}
 
 /* The parts that follow the directory. */
 enum {

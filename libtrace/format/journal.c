@@ -54,10 +54,16 @@ uint64_t slot_seed(uint64_t file_id, const slot_start *start) {
 }
 
 uint64_t commit_extend(uint64_t commit, uint64_t seed, const uint64_t *records, size_t length) {
-#pragma GCC unroll 4
-    for (size_t i = commit & COMMIT_LENGTH; i < length; i++)
-        commit = commit_add(commit, seed, i, le64toh(records[i]));
-    return commit;
+    enum { LINE = 8, AHEAD = 16 * LINE }; /* the words are in another core's cache */
+    size_t start = commit & COMMIT_LENGTH, i = start;
+    uint64_t sum = 0;
+    for (; i + AHEAD < length; i += LINE) {
+        __builtin_prefetch(records + i + AHEAD);
+#pragma GCC unroll 8
+        for (size_t k = 0; k < LINE; k++) sum += commit_term(seed, i + k, le64toh(records[i + k]));
+    }
+    for (; i < length; i++) sum += commit_term(seed, i, le64toh(records[i]));
+    return commit + (sum << COMMIT_LENGTH_BITS) + (i - start);
 }
 
 slot_header slot_header_decode(cursor in) {

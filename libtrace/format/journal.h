@@ -37,7 +37,7 @@ enum {
     SLOT_HEADER_WORDS
 };
 
-enum { DROP_CAUSE_BITS = 3, COMMIT_LENGTH = 0xffff };
+enum { DROP_CAUSE_BITS = 3, COMMIT_LENGTH_BITS = 16, COMMIT_LENGTH = 0xffff };
 
 typedef struct {
     uint64_t file_id, boot;
@@ -82,13 +82,16 @@ static inline uint64_t commit_empty(uint64_t seed) {
     return seed & ~(uint64_t)COMMIT_LENGTH;
 }
 
+static ALWAYS_INLINE uint64_t commit_term(uint64_t seed, uint64_t index, uint64_t word) {
+    uint128 product = (uint128)(word ^ seed) * (UINT64_C(0x9e3779b97f4a7c15) + 2 * index);
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
 /* The commit word once word `index` of the records is `word`. It is a sum, so the steps of the
  * hot path and of a check do not wait for one another. */
 static ALWAYS_INLINE uint64_t commit_add(uint64_t commit, uint64_t seed, uint64_t index,
                                          uint64_t word) {
-    uint128 product = (uint128)(word ^ seed) * (UINT64_C(0x9e3779b97f4a7c15) + 2 * index);
-    return commit + (((uint64_t)product ^ (uint64_t)(product >> 64)) & ~(uint64_t)COMMIT_LENGTH) +
-           1;
+    return commit + (commit_term(seed, index, word) << COMMIT_LENGTH_BITS) + 1;
 }
 
 /* Goes on from the length in `commit` up to `length`. */

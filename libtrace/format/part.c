@@ -18,6 +18,7 @@ static size_t pack_zstd(packer *with, void *out, cursor bytes, part_texture text
     ZSTD_CCtx_setParameter(with->zstd, ZSTD_c_compressionLevel,
                            texture == PART_NOISE ? ZSTD_minCLevel() : 1);
     ZSTD_CCtx_setParameter(with->zstd, ZSTD_c_literalCompressionMode, ZSTD_ps_enable);
+    ZSTD_CCtx_setParameter(with->zstd, ZSTD_c_minMatch, texture == PART_PHRASES ? 7 : 0);
     ZSTD_CCtx_setParameter(with->zstd, ZSTD_c_contentSizeFlag, 0);
     size_t packed = ZSTD_compress2(with->zstd, out, size - 1, bytes.at, size);
     return ZSTD_isError(packed) ? 0 : packed;

@@ -7,8 +7,9 @@
 #include "base/memory.h"
 
 typedef enum {
-    PART_MIXED, /* has repeats */
-    PART_NOISE  /* has few repeats, but some bytes are far more common than others */
+    PART_MIXED,   /* has repeats */
+    PART_PHRASES, /* is mostly long repeats */
+    PART_NOISE    /* has few repeats, but some bytes are far more common than others */
 } part_texture;
 
 /* Zeroed but for the codec, it is ready. Contexts are made on first use. */

@@ -83,7 +83,7 @@ size_t record_decode(const uint64_t *words, size_t available, decoded_record *de
 
 /* The depth after an event of this kind. */
 static inline uint32_t depth_after(uint32_t depth, uint32_t kind, const tb_value *values) {
-    if (kind == TB_ENTER) return depth + (depth < UINT32_MAX);
+    if (kind == TB_ENTER) return depth + 1;
     if (kind == TB_EXIT) return depth - (depth > 0);
     if (kind != TB_DROP) return depth;
     uint64_t kept = depth - lesser(depth, values[DROP_CLOSED].u);

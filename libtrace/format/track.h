@@ -26,7 +26,9 @@ static inline label_kind span_label(const open_span *span, uint64_t *label) {
     unsigned tag = record_tag(span->word);
     *label = tag == TAG_LONG ? span->wide : span->word >> LABEL_SHIFT;
     if (tag == TAG_LONG) return (label_kind)(span->word >> LABEL_SHIFT);
-    return tag == TAG_ENTER_NAME ? LABEL_NAME : LABEL_FRAME;
+    if (tag != TAG_ENTER_NAME) return LABEL_FRAME;
+    *label &= UINT32_MAX;
+    return LABEL_NAME;
 }
 
 static inline uint32_t track_depth(const track *line) {

@@ -126,7 +126,7 @@ void run_catch_up(run_cursor *at) {
 /* How many events from the next one on pass, without stepping over them. An exit passes with
  * the name of its enter: one among these events, or an open span. */
 static uint32_t count_passing(filter *wanted, const run_cursor *at, uint64_t until) {
-    if (at->number < at->wanted) return 0;
+    if (at->first_number + at->next < at->wanted) return 0;
     const tb_value *values = at->values;
     size_t known = at->open.count, nested = 0;
     tb_span entered = {0};
@@ -151,7 +151,7 @@ static bool lend(const filter *wanted, run_cursor *at, uint32_t count, tb_batch 
     uint64_t window_end = saturating_add(wanted->last, 1);
     uint64_t end = count ? at->times[at->next + count - 1] : window_end;
     *batch = (tb_batch){.stream = &at->stream->info,
-                        .first_number = at->number,
+                        .first_number = at->first_number + at->next,
                         .count = at->lent = count,
                         .site_count = at->site_count,
                         .times = at->times + at->next,
@@ -159,9 +159,9 @@ static bool lend(const filter *wanted, run_cursor *at, uint32_t count, tb_batch 
                         .sites = at->sites,
                         .values = at->values,
                         .block = at->block_serial,
-                        .begin = lesser(greater(at->since, wanted->from), window_end),
+                        .begin = lesser(greater(run_since(at), wanted->from), window_end),
                         .end = greater(end, wanted->from),
-                        .depth = at->depth};
+                        .depth = run_depth(at)};
     batch->open = run_open_spans(at, &batch->open_count);
     return true;
 }
@@ -173,8 +173,9 @@ bool filter_batch(filter *wanted, run_cursor *at, uint64_t until, tb_batch *batc
     for (tb_event unused; at->next < at->count && at->times[at->next] <= until;) {
         uint32_t count = count_passing(wanted, at, until);
         if (count) return lend(wanted, at, count, batch);
-        bool leaves_window = at->since <= wanted->last && at->times[at->next] > wanted->last;
-        if (leaves_window && at->depth && at->number >= at->wanted && !at->told_window_end) {
+        bool leaves_window = run_since(at) <= wanted->last && at->times[at->next] > wanted->last;
+        if (leaves_window && run_depth(at) && at->first_number + at->next >= at->wanted &&
+            !at->told_window_end) {
             at->told_window_end = true;
             return lend(wanted, at, 0, batch);
         }

@@ -148,7 +148,11 @@ static bool refill(tb_reader *reader, strand *own) {
     const listed_run *listed = &order->runs.items[own->run - 1];
     const block_run *run = source_decode(reader, &listed->choice);
     if (run && own->events_copied < run->header.count) {
-        if (!own->events_copied) source_start_run(reader, &own->at, &listed->choice, run);
+        if (!own->events_copied)
+            source_start_run(reader, &own->at, &listed->choice, run);
+        else
+            own->at.since = run->times[own->events_copied - 1];
+        own->at.first_number = run->header.first + own->events_copied;
         piece_size size = measure_piece(order, own, &reader->decoded, run);
         own->at.next = own->at.count = 0;
         if (own->at.open.count && ARRAY_RESERVE(own->at.memory, &own->piece, size.words))

@@ -154,8 +154,7 @@ const tb_event *tb_reader_next(tb_reader *reader) {
     run_cursor *at = &reader->at;
     if (UNLIKELY(at->next >= at->count || at->selective || at->lent))
         return next_event_slowly(reader);
-    run_step(at, &reader->event);
-    return &reader->event;
+    return run_step(at, &reader->event);
 }
 
 const tb_batch *tb_reader_next_batch(tb_reader *reader) {

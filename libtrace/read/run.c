@@ -14,9 +14,9 @@ void run_start(run_cursor *at, const block *decoded, const block_run *run) {
     at->tokens = run->tokens;
     at->values = run->values;
     at->count = header->count;
-    at->number = header->first;
+    at->first_number = header->first;
     at->since = header->since;
-    at->depth = header->depth;
+    at->hidden = header->depth - header->open_count;
     at->told_window_end = false;
 }
 
@@ -24,15 +24,25 @@ void run_free(run_cursor *at) {
     ARRAY_FREE(at->memory, &at->open);
 }
 
-void run_grow(run_cursor *at) {
-    if (ARRAY_RESERVE(at->memory, &at->open, at->open.count + 1)) return;
-    at->open.count = 1;
-    at->count = at->next;
-    at->lent = 0;
+static void apply_drop(run_cursor *at, const tb_value *values) {
+    uint32_t depth = depth_after(run_depth(at), TB_DROP, values);
+    size_t known = at->open.count - 1;
+    known -= values[DROP_OPENED].u ? known : lesser(values[DROP_CLOSED].u, known);
+    at->open.count = known + 1;
+    at->hidden = depth - (uint32_t)known;
 }
 
-void run_apply_drop(run_cursor *at, const tb_value *values) {
-    at->depth = depth_after(at->depth, TB_DROP, values);
-    at->open.count -= values[DROP_OPENED].u ? at->open.count - 1
-                                            : lesser(values[DROP_CLOSED].u, at->open.count - 1);
+const tb_event *run_step_rarely(run_cursor *at, tb_event *event) {
+    if (event->site.kind == TB_DROP) {
+        apply_drop(at, event->values);
+    } else if (!at->open.count) {
+        at->open.count = 1;
+        event->depth = at->hidden -= at->hidden > 0;
+        event->entered = event->time;
+    } else if (!ARRAY_RESERVE(at->memory, &at->open, at->open.count + 1)) {
+        at->open.count = 1;
+        at->count = at->next;
+        at->lent = 0;
+    }
+    return event;
 }

@@ -16,11 +16,11 @@ typedef struct {
     uint32_t site_count, next, count;
     uint32_t
         lent; /* events from `next` on that a batch has given, and that are not stepped over yet */
-    uint64_t number; /* of the next event */
-    uint64_t wanted; /* the first number to deliver */
-    uint64_t since;
-    uint32_t depth;
-    bool selective; /* some of its events may not pass the filter */
+    uint64_t first_number; /* of event 0 */
+    uint64_t wanted;       /* the first number to deliver */
+    uint64_t since;        /* the time before event 0 */
+    uint32_t hidden;       /* open spans that are not known */
+    bool selective;        /* some of its events may not pass the filter */
     bool told_window_end;
     ARRAY_OF(tb_span) open; /* item 0 stands for the spans that are not known */
 } run_cursor;
@@ -29,34 +29,44 @@ typedef struct {
 void run_start(run_cursor *at, const block *decoded, const block_run *run);
 void run_free(run_cursor *at);
 
-/* The rare cases of run_step. */
-void run_grow(run_cursor *at);
-void run_apply_drop(run_cursor *at, const tb_value *values);
+static inline uint32_t run_depth(const run_cursor *at) {
+    return at->hidden + (uint32_t)at->open.count - 1;
+}
+
+/* The time of the event before the next. */
+static inline uint64_t run_since(const run_cursor *at) {
+    return at->next ? at->times[at->next - 1] : at->since;
+}
+
+/* Completes run_step for a drop, an exit from a span that is not known, or a full array. */
+const tb_event *run_step_rarely(run_cursor *at, tb_event *event);
 
 /* Enters and exits come in no order that a processor can predict, so nothing branches on them. */
-static ALWAYS_INLINE void run_step(run_cursor *at, tb_event *event) {
-    const tb_site site = at->sites[at->tokens[at->next]];
-    const tb_value *values = at->values;
-    uint64_t time = at->since = at->times[at->next++];
-    size_t enters = site.kind == TB_ENTER, exits = site.kind == TB_EXIT, known = at->open.count;
-    tb_span *open = at->open.items;
-    open[0].time = time;
-    open[known] = (tb_span){time, site.frame, site.name};
-    const tb_span *own = &open[known - exits];
-    uint32_t depth = at->depth - (uint32_t)(exits & (at->depth > 0));
-    event->time = time;
-    event->number = at->number++;
-    event->site = site;
+static ALWAYS_INLINE const tb_event *run_step(run_cursor *at, tb_event *event) {
+    uint32_t next = at->next;
+    const tb_site *site = &at->sites[at->tokens[next]];
+    uint64_t time = at->times[next];
+    size_t known = at->open.count, outer = known - (site->kind == TB_EXIT);
+    size_t after = outer + (site->kind == TB_ENTER);
+    tb_span *above = &at->open.items[known];
+    const tb_span *own = &at->open.items[outer];
+    at->next = next + 1;
+    event->time = above->time = time;
+    event->number = at->first_number + next;
+    event->site = *site;
+    event->values = at->values;
+    event->depth = at->hidden + (uint32_t)outer - 1;
+    above->frame = site->frame;
+    above->name = site->name;
     event->site.frame = own->frame;
     event->site.name = own->name;
     event->entered = own->time;
-    event->values = values;
-    event->depth = depth;
-    at->depth = depth + (uint32_t)enters;
-    at->values = values + site.field_count;
-    at->open.count = known = known + enters - (exits & (known > 1));
-    if (UNLIKELY(site.kind == TB_DROP)) run_apply_drop(at, values);
-    if (UNLIKELY(known == at->open.capacity)) run_grow(at);
+    at->open.count = after;
+    if (site->field_count) {
+        at->values += site->field_count;
+        if (site->kind == TB_DROP) return run_step_rarely(at, event);
+    }
+    return UNLIKELY(after - 1 >= at->open.capacity - 1) ? run_step_rarely(at, event) : event;
 }
 
 static inline const tb_span *run_open_spans(const run_cursor *at, uint32_t *count) {

@@ -110,7 +110,8 @@ static void put_report_json(output *out, const tb_report *report) {
     put_optional(out, "bytes", report->bytes, false);
     put_optional(out, "tail_bytes", report->tail_bytes, false);
     put_optional(out, "start", report->events ? report->start : TB_UNKNOWN, true);
-    put_optional(out, "end", report->events ? report->end : TB_UNKNOWN, true);
+    put_optional(out, "end",
+                 report->events && report->start != TB_UNKNOWN ? report->end : TB_UNKNOWN, true);
     put_format(out, ",\"repaired\":%s", report->repaired ? "true" : "false");
 }
 
