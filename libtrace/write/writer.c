@@ -50,7 +50,10 @@ static session *start_session(tb_writer *writer, tb_error *error) {
     writer->forked = false;
     if (!code) code = define_header(writer);
     if (!code && !(writer->options.flags & TB_NO_THREAD)) code = keeper_start(open);
-    if (!code) return writer->current = open, open;
+    if (!code) {
+        writer->current = open;
+        return open;
+    }
     writer->finished = true;
     fail_system(&writer->outcome, code, open->path, "start it");
     if (error) *error = writer->outcome;
