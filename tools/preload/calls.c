@@ -1,0 +1,75 @@
+/* The hooks that -finstrument-functions calls. */
+#include "preload/calls.h"
+
+#include "preload/code.h"
+
+EXPORTED void __cyg_profile_func_enter(void *function, void *call_site);
+EXPORTED void __cyg_profile_func_exit(void *function, void *call_site);
+
+ALWAYS_INLINE call_state first_state(traced_thread *self, uintptr_t function) {
+    _Atomic uintptr_t *slot = &self->known[(function >> 4) % KNOWN_FUNCTIONS];
+    uintptr_t known = atomic_load_explicit(slot, memory_order_relaxed);
+    if (UNLIKELY(known != function && known != ~function)) {
+        known = code_is_wanted(function) ? function : ~function;
+        atomic_store_explicit(slot, known, memory_order_relaxed);
+    }
+    return known == function ? CALL_UNWRITTEN : CALL_FILTERED;
+}
+
+/* Clang calls no exit hooks while an exception unwinds, and calls that were inlined into the
+ * catching frame cannot be told from it. But none can be open twice in one frame. */
+static void leave_thrown_call(traced_thread *self, uintptr_t hook_call) {
+    for (const call *open = self->top; open->stack_pointer == self->catching_frame; open--) {
+        if (open->hook_call != hook_call) continue;
+        while (self->top >= open) call_pop(self);
+        return;
+    }
+}
+
+/* Only a handler that signals.c does not hold, or code that the writer calls, gets here. */
+static void count_missed(void) {
+    if (!is_in_hook()) return;
+    own.missed_events++;
+    own.needs_attention = true;
+}
+
+void calls_catch_up(traced_thread *self) {
+    own_work work = own_work_begin();
+    if (own.missed_events && self->state == RUN_RECORDING)
+        write_drop(self->stream, self->time, self->time, own.missed_events, TB_DROP_REFUSED);
+    own.missed_events = 0;
+    own.needs_attention = false;
+    if (self->time >= session.next_tie) session_tie_clocks();
+    own_work_end(&work);
+}
+
+void __cyg_profile_func_enter(void *function, void *call_site) {
+    (void)call_site;
+    if (UNLIKELY(session.ignores_calls)) return;
+    if (UNLIKELY(own.busy)) {
+        count_missed();
+        return;
+    }
+    traced_thread *self = hook_begin(CALLER_STACK_POINTER);
+    if (UNLIKELY(!self)) return;
+    call entered = {(uintptr_t)function, CALLER_STACK_POINTER,
+                    (uintptr_t)__builtin_return_address(0),
+                    .state = first_state(self, (uintptr_t)function)};
+    if (UNLIKELY(entered.stack_pointer == self->catching_frame))
+        leave_thrown_call(self, entered.hook_call);
+    call_push(self, entered);
+    hook_end(self);
+}
+
+void __cyg_profile_func_exit(void *function, void *call_site) {
+    (void)call_site;
+    if (UNLIKELY(session.ignores_calls)) return;
+    if (UNLIKELY(own.busy)) {
+        count_missed();
+        return;
+    }
+    traced_thread *self = hook_begin(CALLER_STACK_POINTER);
+    if (UNLIKELY(!self)) return;
+    call_leave(self, (uintptr_t)function);
+    hook_end(self);
+}

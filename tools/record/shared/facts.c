@@ -1,0 +1,91 @@
+#include "record/shared/facts.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The tightest of a few tries, since any one may be interrupted. */
+tb_clock_pair tie_cycles(void) {
+    tb_clock_pair best = {.clock = CYCLE_CLOCK};
+    uint64_t tightest = UINT64_MAX;
+    for (int i = 0; i < 5; i++) {
+        uint64_t before = read_cycles(), now = tb_now(), width = read_cycles() - before;
+        if (width >= tightest) continue;
+        tightest = width;
+        best.ticks = before + width / 2;
+        best.nanoseconds = now;
+    }
+    return best;
+}
+
+static uint64_t aligned(uint64_t offset, size_t alignment) {
+    uint64_t mask = alignment == 8 ? 7 : 3;
+    return (offset + mask) & ~mask;
+}
+
+tb_bytes build_id_in_notes(const void *notes, size_t size, size_t alignment) {
+    const char *bytes = notes;
+    ElfW(Nhdr) note;
+    for (uint64_t at = 0; at + sizeof note <= size;) {
+        memcpy(&note, bytes + at, sizeof note);
+        uint64_t name = at + sizeof note, body = aligned(name + note.n_namesz, alignment);
+        if (body + note.n_descsz > size) break;
+        if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == 4 && !memcmp(bytes + name, "GNU", 4))
+            return (tb_bytes){bytes + body, note.n_descsz};
+        at = aligned(body + note.n_descsz, alignment);
+    }
+    return (tb_bytes){0};
+}
+
+tb_bytes build_id_in_memory(uintptr_t bias, const ElfW(Phdr) * segments, size_t count) {
+    tb_bytes id = {0};
+    for (const ElfW(Phdr) *at = segments; at < segments + count && !id.size; at++)
+        if (at->p_type == PT_NOTE)
+            id = build_id_in_notes((const void *)(bias + at->p_vaddr), at->p_filesz, at->p_align);
+    return id;
+}
+
+void launcher_rank(int *rank, int *world_size) {
+    static const char *const variables[][2] = {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+                                               {"PMI_RANK", "PMI_SIZE"},
+                                               {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}};
+    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
+        const char *place = getenv(variables[i][0]), *size = getenv(variables[i][1]);
+        if (!place || !size) continue;
+        *rank = (int)strtol(place, NULL, 10);
+        *world_size = (int)strtol(size, NULL, 10);
+        if (*rank >= 0 && *rank < *world_size) return;
+    }
+    *rank = -1;
+    *world_size = 0;
+}
+
+void write_text(tb_writer *writer, uint32_t stream, const char *key, const char *value) {
+    tb_define(writer, &(tb_definition){.section = TB_SECTION_PROPERTIES,
+                                       .property = {.stream = stream, .key = key, .value = value}});
+}
+
+void write_number(tb_writer *writer, uint32_t stream, const char *key, uint64_t value) {
+    char text[24];
+    snprintf(text, sizeof text, "%" PRIu64, value);
+    write_text(writer, stream, key, text);
+}
+
+void write_rank(tb_writer *writer, int rank, int world_size) {
+    if (rank < 0) return;
+    write_number(writer, 0, "rank", (uint64_t)rank);
+    write_number(writer, 0, "world_size", (uint64_t)world_size);
+}
+
+void write_stack_use(tb_writer *writer, uint32_t stream, uint64_t size, uint64_t high_water) {
+    if (!stream) return;
+    if (size) write_number(writer, stream, "stack.size", size);
+    if (high_water) write_number(writer, stream, "stack.high_water", high_water);
+}
+
+void write_drop(tb_stream *stream, uint64_t from, uint64_t to, uint64_t count,
+                tb_drop_cause cause) {
+    tb_value values[5] = {{.u = to > from ? to - from : 0}, {.u = count}, {.u = cause}};
+    tb_write(stream, from, TB_DROP, 0, values);
+}

@@ -1,0 +1,38 @@
+/* What the recorder and the preloaded libraries both find out and write down. */
+#ifndef TOOLS_RECORD_SHARED_FACTS_H
+#define TOOLS_RECORD_SHARED_FACTS_H
+
+#include <link.h>
+
+#include "record/shared/board.h"
+
+/* The cycle counter, less the low bits that are only noise. */
+static inline uint64_t read_cycles(void) {
+#ifdef __x86_64__
+    return __builtin_ia32_rdtsc() >> 2;
+#else
+    return 0;
+#endif
+}
+
+/* One moment on the cycle counter and on clock 0. */
+tb_clock_pair tie_cycles(void);
+
+/* The GNU build id among ELF notes; empty if there is none. */
+tb_bytes build_id_in_notes(const void *notes, size_t size, size_t alignment);
+
+/* The same for an object that is loaded `bias` bytes from where it was linked. */
+tb_bytes build_id_in_memory(uintptr_t bias, const ElfW(Phdr) * segments, size_t count);
+
+/* This process's place in a parallel job, as its launcher tells it; else -1 and 0. */
+void launcher_rank(int *rank, int *world_size);
+
+/* Properties. `stream` is 0 for the file's own. */
+void write_text(tb_writer *writer, uint32_t stream, const char *key, const char *value);
+void write_number(tb_writer *writer, uint32_t stream, const char *key, uint64_t value);
+void write_rank(tb_writer *writer, int rank, int world_size);
+void write_stack_use(tb_writer *writer, uint32_t stream, uint64_t size, uint64_t high_water);
+
+void write_drop(tb_stream *stream, uint64_t from, uint64_t to, uint64_t count, tb_drop_cause cause);
+
+#endif
