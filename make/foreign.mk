@@ -24,3 +24,6 @@ $(call objects,tools/formats/imports.c): $(BIND_MARK)
 $(BIND_MARK): FORCE_BIND_MARK
 	@mkdir -p $(@D) && test -e $@ || { $(RM) $(@D)/bind-present $(@D)/bind-absent; touch $@; }
 .PHONY: FORCE_BIND_MARK
+
+FUZZ_SEEDS_chrome_json := fuzz/chrome_json_seeds
+FUZZ_SEEDS_otf2 := fuzz/otf2_seeds

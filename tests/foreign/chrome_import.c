@@ -38,7 +38,8 @@ Test(chrome_import, each_element_is_one_event) {
     cr_assert_str_eq(
         imported("[{'ph':'B','name':'a\\u00e9\\ud83d\\ude00','cat':'c','ts':1,'pid':1,'tid':2,'"
                  "args':{'n':-3,'f':0.5,'s':'x\\ty','o':{'k':[1]}}},"
-                 "{'ph':'E','ts':'2','pid':'1','tid':'2'},{'ph':'E','ts':3,'pid':1,'tid':2},"
+                 "{'ph':'E','ts':'2','pid':'1','tid':'2'},{'ph':'E','ts':3,'pid':1.0,'tid':2.00,'"
+                 "args':null},"
                  "{'ph':'X','name':'x','ts':4,'dur':'1.5','pid':1,'tid':2},"
                  "{'ph':'I','name':'i','s':'g','ts':5,'pid':1,'tid':2},"
                  "{'ph':'C','name':'heap','ts':6,'pid':1,'tid':2,'args':{'used':7,'free':8}},"

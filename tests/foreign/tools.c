@@ -34,6 +34,11 @@ Test(foreign_tools, a_copy_replaces_nothing_and_is_whole_or_absent) {
     cr_assert_str_eq(checked("whole.json", ".events"), "800");
 }
 
+Test(foreign_tools, a_private_trace_gives_a_private_copy) {
+    expect(0, "umask 022; chmod 644 whole.json; tbrepair whole.json -o open; chmod 600 whole.json; tbrepair whole.json -o private");
+    cr_assert_str_eq(expect(0, "stat -c %%a open private"), "644\n600\n");
+}
+
 Test(foreign_tools, formats_mix_with_each_other_and_with_results) {
     expect(0, "\"$BUILT\"/bench/write_otf2 run 2 10");
     import_whole(format_of("whole.json"), "whole.json", "result");

@@ -104,8 +104,9 @@ static uint32_t process_of(chrome_importer *importer, uint64_t key, tb_bytes pid
 }
 
 chrome_thread *importer_thread(chrome_importer *importer, tb_bytes pid, tb_bytes tid) {
-    tid = importer_text(importer, tid.size ? tid : pid); /* uftrace gives a main thread no tid */
-    pid = importer_text(importer, pid);
+    /* uftrace gives a main thread no tid. */
+    tid = json_without_zero_fraction(importer_text(importer, tid.size ? tid : pid));
+    pid = json_without_zero_fraction(importer_text(importer, pid));
     uint64_t process_key = id_of_bytes(0, pid.data, pid.size);
     uint64_t key = id_of_bytes(process_key, tid.data, tid.size);
     chrome_thread *thread = store_find(&importer->threads, key);

@@ -117,7 +117,9 @@ static void tell(chrome_reader *reader, flaw_kind kind, const char *outcome) {
     flaw found = {kind, NULL, from, to - from, kind == FLAW_EVENTS_LOST ? TB_UNKNOWN : 0};
     pass_flaw(reader->pass, found, "bytes %" PRIu64 " to %" PRIu64 " %s%s", from, to,
               reader->damage.cause, outcome);
-    if (kind == FLAW_EVENTS_LOST && reader->importer) importer_gap(reader->importer);
+    if (kind != FLAW_EVENTS_LOST) return;
+reader->pass->report.lost_events += reader->damage.in_event;
+if (reader->importer) importer_gap(reader->importer);
 }
 
 static chrome_place end_in_damage(chrome_reader *reader, bool events_whole) {
@@ -132,9 +134,7 @@ static chrome_place end_in_damage(chrome_reader *reader, bool events_whole) {
                   from);
     } else {
         pass_flaw(reader->pass, found,
-                  "the trace breaks off at byte %" PRIu64 ", with %" PRIu64
-                  " unusable bytes after it: its writer was killed, or the file was cut",
-                  from, size);
+                  "the trace breaks off at byte %" PRIu64 " of %" PRIu64 ": its writer was killed, or the file was cut", from, from + size);
     }
     return AT_END;
 }

@@ -30,7 +30,7 @@ static void take_apart(chrome_importer *importer, tb_bytes text, element *event)
     for (json_member member; json_next_member(&text, &member);) {
         tb_bytes *place = place_of(event, member.key);
         if (place)
-            *place = member.value;
+            *place = bytes_are(member.value, "null") ? *place : member.value;
         else if (event->other_count < MOST_OTHERS)
             event->others[event->other_count++] = member;
         else
@@ -59,7 +59,7 @@ static uint64_t id_of(chrome_importer *importer, element *event, bool flow) {
         if (local.size) space = id_of_bytes(space, pid.data, pid.size);
         text = local.size ? local : json_member_of(text, "global");
     }
-    text = json_unquoted(text);
+    text = json_without_zero_fraction(json_unquoted(text));
     if (!importer->first_namespace[flow]) importer->first_namespace[flow] = space;
     space ^= importer->first_namespace[flow];
     bool number = json_unsigned(text, true, &id);

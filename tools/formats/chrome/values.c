@@ -83,6 +83,14 @@ static const char *after_digits(const char *at, const char *end) {
     return at;
 }
 
+tb_bytes json_without_zero_fraction(tb_bytes text) {
+    const char *end = text.data + text.size, *point = after_digits(text.data, end);
+    while (end > point && end[-1] == '0') end--;
+    if (point > text.data && end == point + 1 && *point == '.')
+        text.size = (size_t)(point - text.data);
+    return text;
+}
+
 static bool add_exponent(tb_bytes text, int *power) {
     uint64_t size;
     if (text.size < 2 || (*text.data | 0x20) != 'e') return !text.size;

@@ -29,6 +29,9 @@ tb_bytes json_unescape(tb_bytes escaped, char *room);
  * number or does not fit. */
 bool json_scaled(tb_bytes number, int power, int64_t *value);
 
+/* "7.0" as "7"; any other text as it is. */
+tb_bytes json_without_zero_fraction(tb_bytes text);
+
 /* A number written in digits alone; `hex` also allows 0x. */
 bool json_unsigned(tb_bytes number, bool hex, uint64_t *value);
 

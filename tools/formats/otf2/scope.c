@@ -101,7 +101,7 @@ static void tell_lost(otf2_scope *scope, definition_walk walk) {
         found.kind = FLAW_HARMLESS;
         pass_flaw(archive->pass, found,
                   "location %" PRIu64 ": its definitions are %s; since no other location has "
-                                      "mapping tables, its names are taken as they stand",
+                  "mapping tables, its names are taken as they stand",
                   scope->location->id, state);
     }
 }
