@@ -140,39 +140,34 @@ Test(otf2, each_file_cut_at_every_byte) {
     }
 }
 
-Test(otf2, zeros_at_every_byte_invent_nothing) {
-    enum { HOLE = 40, MOST_GONE = 8 };
+/* Overwrites `length` bytes at each of the first places, with `filler` or, if that is -1, at
+ * random. */
+static void sweep(int filler, size_t length, size_t places, size_t most_gone) {
+    static event_list whole;
+    expect(0, "rm -rf trace");
     write_archive("1 8 rich");
-    static event_list whole;
-    list_events(&whole);
-    size_t size;
-    const char *bytes = read_file("trace/traces/0.evt", &size);
-    char *damaged = malloc(size);
-    for (size_t hole = 0; hole + HOLE <= size; hole++) {
-        memset((char *)memcpy(damaged, bytes, size) + hole, 0, HOLE);
-        write_file("trace/traces/0.evt", damaged, size);
-        cr_assert_leq(events_gone(&whole, hole), MOST_GONE, "hole at %zu", hole);
-    }
-    free(damaged);
-}
-
-Test(otf2, garbage_invents_nothing) {
-    enum { PAGE = 512, MOST_GONE = 56 };
-    write_archive("1 40 rich");
-    static event_list whole;
     list_events(&whole);
     size_t size;
     const char *bytes = read_file("trace/traces/0.evt", &size);
     char *damaged = malloc(size);
     uint64_t seed = 1;
-    for (size_t place = 0; place < 400; place++) {
+    for (size_t place = 0; place < places && place + length <= size; place++) {
         memcpy(damaged, bytes, size);
-        for (size_t i = 0; i < PAGE; i++)
-            damaged[place + i] = (char)(place % 8 ? next_random(&seed) : 0xff);
+        for (size_t i = 0; i < length; i++)
+            damaged[place + i] = (char)(filler < 0 ? (int)(next_random(&seed) & 0xff) : filler);
         write_file("trace/traces/0.evt", damaged, size);
-        cr_assert_leq(events_gone(&whole, place), MOST_GONE, "garbage at %zu", place);
+        cr_assert_leq(events_gone(&whole, place), most_gone, "%d at %zu", filler, place);
     }
     free(damaged);
+}
+
+Test(otf2, zeros_at_every_byte_invent_nothing) {
+    sweep(0, 40, SIZE_MAX, 8);
+}
+
+Test(otf2, garbage_invents_nothing) {
+    sweep(0xff, 512, 400, 56);
+    sweep(-1, 512, 400, 56);
 }
 
 Test(otf2, a_wild_timestamp_does_not_take_the_rest_with_it) {

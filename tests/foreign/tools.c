@@ -35,7 +35,8 @@ Test(foreign_tools, a_copy_replaces_nothing_and_is_whole_or_absent) {
 }
 
 Test(foreign_tools, a_private_trace_gives_a_private_copy) {
-    expect(0, "umask 022; chmod 644 whole.json; tbrepair whole.json -o open; chmod 600 whole.json; tbrepair whole.json -o private");
+    expect(0, "umask 022; chmod 644 whole.json; tbrepair whole.json -o open; chmod 600 whole.json; "
+              "tbrepair whole.json -o private");
     cr_assert_str_eq(expect(0, "stat -c %%a open private"), "644\n600\n");
 }
 
@@ -45,6 +46,7 @@ Test(foreign_tools, formats_mix_with_each_other_and_with_results) {
     cr_assert_str_eq(checked("result run 'cut one'", "[.events, .files[].verdict]"),
                      "[1440,\"clean\",\"clean\",\"damaged\"]");
     cr_assert_eq(number_from("tbdump result run whole.json | wc -l"), 1840);
+    cr_assert_eq(number_from("tbdump --host unknown whole.json | wc -l"), 800);
     assert_contains(run("tbrepair result 'cut one'").err, "with -o");
 }
 

@@ -49,6 +49,11 @@ void draft_free(event_draft *draft) {
     id_map_clear(&draft->types);
 }
 
+void import_origin(format_pass *pass, const char *format_name) {
+    tb_set_property(pass->writer, "imported_from", format_name);
+    tb_set_property(pass->writer, "host", "unknown");
+}
+
 tb_name import_name(format_pass *pass, tb_bytes text) {
     if (text.size > TB_MAX_TEXT) {
         pass_omit(pass, "ends of names longer than 60 KiB", 1);

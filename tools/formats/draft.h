@@ -53,6 +53,9 @@ tb_type draft_type_or_kind(event_draft *draft);
 
 void draft_free(event_draft *draft);
 
+/* Says where the result comes from, and that it did not run on this host. */
+void import_origin(format_pass *pass, const char *format_name);
+
 /* Interns any bytes, cut to the longest string that a result holds. */
 tb_name import_name(format_pass *pass, tb_bytes text);
 void import_property(format_pass *pass, uint32_t process, uint32_t stream, const char *key,

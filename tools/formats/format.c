@@ -38,13 +38,14 @@ tb_status format_import(const trace_format *format, const char *path,
 
 static void write_repaired(const trace_format *format, format_pass *pass, staging *stage) {
     /* Whoever may not read the input may not read its copy. */
-struct stat input = {0};
-stat(pass->path, &input);
-mode_t usual = umask(0);
-umask(usual | (input.st_mode & S_IRGRP ? 0 : S_IRWXG) | (input.st_mode & S_IROTH ? 0 : S_IRWXO));
-pass->output = stage->path;
+    struct stat input = {0};
+    stat(pass->path, &input);
+    mode_t usual = umask(0);
+    umask(usual | (input.st_mode & S_IRGRP ? 0 : S_IRWXG) |
+          (input.st_mode & S_IROTH ? 0 : S_IRWXO));
+    pass->output = stage->path;
     format->scan(pass);
-umask(usual);
+    umask(usual);
     if (pass->live && !pass->report.end_proved && !(pass->options.flags & TB_FORCE))
         pass_fail(pass, TB_LOCKED, "it is still being written; wait, or copy it with --force");
     if (pass_failed(pass))

@@ -29,7 +29,7 @@ chrome_place chrome_damaged(chrome_reader *reader, chrome_place place, json_resu
     const char *start = window_peek(in, 0).data;
     reader->damage.place = place;
     reader->damage.offset = in->offset;
-reader->damage.in_event = scan && place == IN_EVENTS;
+    reader->damage.in_event = scan && place == IN_EVENTS;
     reader->damage.cause = result == JSON_TOO_DEEP ? "nest deeper than the limit of 1000 levels"
                            : result == JSON_SHORT  ? "hold a value above the size limit"
                            : scan && !*scan->at    ? "run into NUL bytes"

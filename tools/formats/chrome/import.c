@@ -32,7 +32,7 @@ chrome_importer *importer_open(format_pass *pass) {
     FILE *file = fopencookie(importer, "w", (cookie_io_functions_t){.write = write_mended});
     importer->standard.file = tool_need(file);
     setbuf(file, NULL);
-    tb_set_property(pass->writer, "imported_from", "Chrome JSON");
+    import_origin(pass, "Chrome JSON");
     return importer;
 }
 

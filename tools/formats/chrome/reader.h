@@ -35,7 +35,7 @@ typedef struct {
         chrome_place place; /* where it began */
         uint64_t offset;
         const char *cause;
-bool in_event; /* so at least that one is lost */
+        bool in_event; /* so at least that one is lost */
     } damage;
     struct {
         uint64_t count, first;

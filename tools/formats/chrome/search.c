@@ -118,8 +118,8 @@ static void tell(chrome_reader *reader, flaw_kind kind, const char *outcome) {
     pass_flaw(reader->pass, found, "bytes %" PRIu64 " to %" PRIu64 " %s%s", from, to,
               reader->damage.cause, outcome);
     if (kind != FLAW_EVENTS_LOST) return;
-reader->pass->report.lost_events += reader->damage.in_event;
-if (reader->importer) importer_gap(reader->importer);
+    reader->pass->report.lost_events += reader->damage.in_event;
+    if (reader->importer) importer_gap(reader->importer);
 }
 
 static chrome_place end_in_damage(chrome_reader *reader, bool events_whole) {
@@ -134,7 +134,9 @@ static chrome_place end_in_damage(chrome_reader *reader, bool events_whole) {
                   from);
     } else {
         pass_flaw(reader->pass, found,
-                  "the trace breaks off at byte %" PRIu64 " of %" PRIu64 ": its writer was killed, or the file was cut", from, from + size);
+                  "the trace breaks off at byte %" PRIu64 " of %" PRIu64
+                  ": its writer was killed, or the file was cut",
+                  from, from + size);
     }
     return AT_END;
 }

@@ -48,7 +48,7 @@ otf2_import *otf2_import_begin(otf2_scope *scope) {
     format_pass *pass = import->pass = import->draft.pass = archive->pass;
     import->scope = scope;
     import->groups = import->members = (store){.pass = pass, .contents = "communicators"};
-    tb_set_property(pass->writer, "imported_from", "OTF2");
+    import_origin(pass, "OTF2");
     if (archive->anchor.creator.size)
         import_property(pass, 0, 0, "otf2.creator", archive->anchor.creator);
     if (archive->anchor.description.size)
