@@ -1,17 +1,18 @@
 /* Any bytes as a perf.data: check, repair and import must agree, and a repaired file is clean. */
+#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "events/id_map.h"
 #include "formats/pass.h"
 #include "formats/perf/perf.h"
 #include "formats/staging.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static staging scratch, result;
-static tb_writer *shared_writer;
-static char input[PATH_MAX + 16], output[PATH_MAX + 16];
+static staging scratch;
+static char input[PATH_MAX + 16], output[PATH_MAX + 16], result[PATH_MAX + 16];
 
 static void require(bool condition) {
     if (!condition) abort();
@@ -25,30 +26,27 @@ static tb_report scan(const char *path, const char *repaired, tb_writer *writer)
     return pass.report;
 }
 
-static void close_result(void) {
-    require(tb_writer_close(shared_writer, NULL) == TB_OK);
-    staging_discard(&result);
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
+    (void)facts, (void)kind, (void)place;
+    return remove(path);
 }
 
-/* Opening a result syncs, so one serves many inputs. */
-static tb_writer *open_result(void) {
-    static unsigned uses;
-    if (uses++ % 2000 != 0) return shared_writer;
-    if (shared_writer)
-        close_result();
-    else
-        require(atexit(close_result) == 0);
-    tb_writer_options options = {.size = sizeof options, .flags = TB_NEVER_DROP | TB_NO_THREAD};
-    require(staging_begin_scratch(&result));
-    shared_writer = tb_writer_open(result.path, &options, NULL);
-    require(shared_writer);
-    return shared_writer;
+static void import(uint64_t events) {
+    tb_writer_options options = {
+        .size = sizeof options, .memory = 4 << 20, .flags = TB_NEVER_DROP | TB_NO_THREAD};
+    tb_writer *writer = tb_writer_open(result, &options, NULL);
+    tb_report imported = scan(input, NULL, writer), written;
+    require(tb_writer_close(writer, NULL) == TB_OK);
+    require(tb_check(result, NULL, &written, NULL) == TB_OK && written.verdict == TB_CLEAN);
+    require(imported.failure == TB_MEMORY || (!imported.failure && written.events == events));
+    require(nftw(result, remove_entry, 4, FTW_DEPTH | FTW_PHYS) == 0);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!*input) require(staging_begin_scratch(&scratch));
     snprintf(input, sizeof input, "%s/in", scratch.path);
     snprintf(output, sizeof output, "%s/out", scratch.path);
+    snprintf(result, sizeof result, "%s/result", scratch.path);
     unlink(input);
     unlink(output);
     FILE *file = fopen(input, "wb");
@@ -59,8 +57,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     tb_report again = scan(output, NULL, NULL);
     require(repaired.events == checked.events && again.events == checked.events);
     require(again.verdict == TB_CLEAN);
-    tb_report imported = scan(input, NULL, open_result());
-    require(imported.failure == TB_MEMORY ||
-            (!imported.failure && imported.events == checked.events));
+    /* A result is synced, which takes too long to do for every input. */
+    if (id_of_bytes(0, data, size) % 16 == 0) import(checked.events);
     return 0;
 }

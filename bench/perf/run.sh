@@ -1,7 +1,8 @@
-#!/bin/sh
+#!/bin/bash
 # tbcheck against perf report --stats, and the cost of repair and import, on real recordings.
 # Usage: run.sh FAULTS_PROGRAM, with the tools on PATH. SAMPLES sets the size.
 set -eu
+TIMEFORMAT='%3U %3S'
 samples=${SAMPLES:-3000000}
 work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT
@@ -12,10 +13,10 @@ cd "$work"
 measure() {
     for _ in 1 2 3; do
         rm -rf out
-        /usr/bin/time -f '%U %S %M' -o times "$@" >/dev/null 2>&1
-        tail -1 times
+        { time /usr/bin/time -f %M -o memory "$@" >/dev/null 2>&1; } 2>seconds
+        echo "$(<seconds) $(tail -1 memory)"
     done | awk '{ t = $1 + $2; if (NR == 1 || t < least) least = t; if ($3 > most) most = $3 }
-                END { print (least < 0.01 ? 0.01 : least), most / 1024 }'
+                END { print least, most / 1024 }'
 }
 
 missed=0
@@ -39,5 +40,5 @@ printf '%-24s %8s %7s %7s %7s %7s %7s %5s\n' form samples perf tbcheck ratio rep
 compare "$samples" -g
 compare "$samples" -g -z
 compare "$samples" -g --threads
-compare $((samples / 10)) --call-graph dwarf,1024
+compare $((samples / 40)) --call-graph dwarf -m 32M
 exit $missed

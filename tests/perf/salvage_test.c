@@ -1,3 +1,4 @@
+#include <linux/perf_event.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -149,6 +150,13 @@ Test(perf_salvage, captured_stderr_after_a_pipe_loses_nothing) {
     tb_report report = scan_perf("in", NULL);
     cr_assert(report.events == 16 && !report.unrepaired_loss);
     assert_repairs_to(16);
+}
+
+Test(perf_salvage, perf_accepts_a_tracepoint_that_has_lost_its_format) {
+    const specimen *file = make_specimen(KILLED, 16);
+    write_changed(file, 112, &(uint32_t){htole32(PERF_TYPE_TRACEPOINT)}, 4);
+    assert_repairs_to(16);
+    expect(0, "perf report --stdio -i out | grep 'Samples: 16'");
 }
 
 Test(perf_salvage, a_file_that_is_open_for_writing_is_live) {

@@ -8,7 +8,7 @@
 #include "cli/output.h"
 #include "cli/progress.h"
 
-enum { MOST_PROBLEMS_TOLD = 20, MOST_ORIGINS_TOLD = 20 };
+enum { MOST_PROBLEMS_TOLD = 20, MOST_ORIGINS_TOLD = 20, MOST_STRIPPED_NAMED = 6 };
 enum { OPTION_FORCE = 0x1400 };
 
 struct finalizer {
@@ -107,17 +107,44 @@ static const char *addresses(uint64_t count) {
     return count == 1 ? "address" : "addresses";
 }
 
+static bool is_stripped(const origin *from) {
+    return !from->trouble && from->kind != TB_MODULE_JIT && !from->has_debug_information;
+}
+
 static const char *why_unbound(const origin *from) {
     if (from->trouble) return from->trouble;
-    if (from->kind == TB_MODULE_JIT)
-        return "it lists no function there, or several that replaced each other";
-    if (from->has_debug_information) return "no function of it lies there";
-    return "it has no symbol there; install its debug file, or name a directory that holds one "
-           "with --search-dir";
+    return from->kind == TB_MODULE_JIT
+               ? "it lists no function there, or several that replaced each other"
+               : "no function of it lies there";
+}
+
+/* Most systems have many such libraries, so they share a line. */
+static void tell_stripped(const origin *all, size_t count) {
+    char list[1024] = "";
+    size_t length = 0, named = 0;
+    uint64_t total = 0;
+    for (const origin *from = all; from < all + count; from++) {
+        if (!from->unbound || !is_stripped(from)) continue;
+        total += from->unbound;
+        if (named > MOST_STRIPPED_NAMED) continue;
+        length +=
+            (size_t)snprintf(list + length, sizeof list - length, "%s%.100s", named ? ", " : "",
+                             named < MOST_STRIPPED_NAMED ? basename(from->path) : "...");
+        named++;
+    }
+    if (total)
+        tool_say("%" PRIu64 " %s in stripped code (%s) not bound; install the debug files, or name "
+                 "a directory that holds them with --search-dir",
+                 total, addresses(total), list);
+}
+
+static bool has_own_line(const origin *from) {
+    return (from->unbound && !is_stripped(from)) ||
+           (from->unverified && from->kind == TB_MODULE_FILE);
 }
 
 static void tell_origin(const origin *from) {
-    if (from->unbound)
+    if (from->unbound && !is_stripped(from))
         tool_say("%s: %" PRIu64 " %s not bound: %s", from->path, from->unbound,
                  addresses(from->unbound), why_unbound(from));
     if (from->unverified && from->kind == TB_MODULE_FILE && from->found)
@@ -138,17 +165,17 @@ static void tell_what_is_unbound(finalizer *job) {
     if (count) qsort(all, count, sizeof *all, most_pressing_first);
     for (size_t i = 0; i < count; i++) {
         bool is_wanted = all[i].refused || !job->options->quiet;
-        if (is_wanted && (all[i].unbound || (all[i].unverified && all[i].kind == TB_MODULE_FILE)) &&
-            (told++ < MOST_ORIGINS_TOLD || all[i].refused))
+        if (is_wanted && has_own_line(&all[i]) && (told++ < MOST_ORIGINS_TOLD || all[i].refused))
             tell_origin(&all[i]);
     }
     if (job->options->quiet) return;
     if (told > MOST_ORIGINS_TOLD)
         tool_say("more modules have unbound or unverified addresses; tbdump --section modules "
                  "lists all");
+    if (count) tell_stripped(all, count);
     if (job->homeless)
-        tool_say("%" PRIu64 " %s in no recorded module; stacks through code that was built "
-                 "without -fno-omit-frame-pointer hold such",
+        tool_say("%" PRIu64 " %s in no recorded module not bound; stacks get such frames from code "
+                 "that was built without -fno-omit-frame-pointer",
                  job->homeless, addresses(job->homeless));
 }
 

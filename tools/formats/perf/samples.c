@@ -92,7 +92,9 @@ static tb_stack build_stack(sample_writer *out, const perf_record *record, const
     } else if (record->event->sample_type & PERF_SAMPLE_IP) {
         frames_add(list, sample->ip, true);
         bool is_whole = add_chain(out, record, in_kernel ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER);
-        if (!is_whole && !list->is_cut && sample->registers.size && sample->stack.size) {
+        bool is_dwarf =
+            sample->registers.size && (record->event->sample_type & PERF_SAMPLE_STACK_USER);
+        if (is_dwarf && !is_whole && !list->is_cut) {
             if (!out->unwinder) out->unwinder = unwinder_open(out->layout);
             unwind_sample(out->unwinder, owner, record, !in_kernel, list);
         }

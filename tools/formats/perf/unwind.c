@@ -41,7 +41,8 @@ struct unwinder {
     const process *owner;
     const perf_record *record;
     frame_list *list;
-    bool skips_frame, ran_out_of_stack;
+    bool skips_frame;
+    uint64_t outermost; /* an address in the last frame so far */
 };
 
 unwinder *unwinder_open(const perf_layout *layout) {
@@ -90,7 +91,6 @@ static bool read_stack(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *value, void *
     if (!read_register(state, state->current->registers->stack_pointer, &top)) return false;
     take_bytes(&in, address - top);
     *value = take_u64(&in);
-    state->ran_out_of_stack |= in.failed && address >= top;
     return !in.failed;
 }
 
@@ -186,8 +186,8 @@ static int take_frame(Dwfl_Frame *frame, void *context) {
     if (!dwfl_frame_pc(frame, &address, NULL)) return DWARF_CB_ABORT;
     /* To tell whether the frame was interrupted, libdw already steps to its caller. */
     bool can_go_on = provide_binary(state, address) || provide_binary(state, address - 1);
-    state->ran_out_of_stack = false;
     if (can_go_on) dwfl_frame_pc(frame, &address, &is_exact);
+    state->outermost = address - !is_exact;
     if (!state->skips_frame && !frames_add(state->list, address, is_exact)) return DWARF_CB_ABORT;
     state->skips_frame = false;
     return can_go_on ? DWARF_CB_OK : DWARF_CB_ABORT;
@@ -216,6 +216,28 @@ static bool start(unwinder *state) {
     return state->current->registers;
 }
 
+/* libdw also stops without an error where it lacks a value. A stack is whole only if it ends where
+ * the return address is declared undefined, or at a loader's entry, which has no such rules. */
+static bool has_no_caller(Dwfl *dwfl, uint64_t address) {
+    enum { ENTRY_SIZE = 128 };
+    Dwarf_Addr bias;
+    GElf_Ehdr header;
+    Dwarf_Frame *rules;
+    if (!is_reported(dwfl, address)) return false;
+    Dwfl_Module *module = dwfl_addrmodule(dwfl, address);
+    Dwarf_CFI *table = dwfl_module_eh_cfi(module, &bias);
+    if (!table || dwarf_cfi_addrframe(table, address - bias, &rules) != 0)
+        return gelf_getehdr(dwfl_module_getelf(module, &bias), &header) &&
+               address - bias - header.e_entry < ENTRY_SIZE;
+    Dwarf_Op room[3], *steps;
+    size_t count;
+    int column = dwarf_frame_info(rules, NULL, NULL, NULL);
+    bool is_undefined =
+        dwarf_frame_register(rules, column, room, &steps, &count) == 0 && !count && steps;
+    free(rules);
+    return is_undefined;
+}
+
 void unwind_sample(unwinder *state, const process *owner, const perf_record *record, bool has_leaf,
                    frame_list *list) {
     state->current = session_for(state, owner);
@@ -223,13 +245,13 @@ void unwind_sample(unwinder *state, const process *owner, const perf_record *rec
     state->owner = owner;
     state->record = record;
     state->list = list;
-    state->ran_out_of_stack = false;
+    state->outermost = 0;
     state->skips_frame = has_leaf;
     if (record->sample.register_abi != PERF_SAMPLE_REGS_ABI_64 || !start(state)) {
         pass_omit(state->layout->pass, "DWARF call stacks that could not be unwound", 1);
         list->is_cut = true;
-    } else if (dwfl_getthread_frames(state->current->dwfl, 1, take_frame, state) != 0 ||
-               state->ran_out_of_stack) {
-        list->is_cut = true;
+    } else {
+        dwfl_getthread_frames(state->current->dwfl, 1, take_frame, state);
+        list->is_cut |= !has_no_caller(state->current->dwfl, state->outermost);
     }
 }
