@@ -51,7 +51,6 @@ typedef struct {
     int file;
     uint64_t file_size;
     bool big_endian, is_pipe;
-    bool is_surveyed; /* a first walk has taken the definitions among the records */
 
     uint64_t attr_size;
     ARRAY_OF(perf_event) events;

@@ -113,7 +113,9 @@ static void survey(perf_layout *layout, const recording *files) {
     walk_main_file(&walk, files->main);
     id_map_clear(&walk.threads);
     layout->pass = pass;
-    layout->is_surveyed = !pass_failed(&silent);
+    if (!layout->is_pipe) return;
+    layout->events.count = 0; /* the next walk meets them again */
+    id_map_clear(&layout->event_of_id);
 }
 
 static void import(perf_layout *layout, const recording *files) {

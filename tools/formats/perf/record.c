@@ -3,6 +3,7 @@
 #include <limits.h>
 
 enum { WORD = 8, BRANCH_SIZE = 24, LONGEST_TRAILER = 6 * WORD, KNOWN_SAMPLE_BITS = 25 };
+enum { MOST_LOST_BITS = 40 }; /* a larger count is garbage */
 
 static const uint64_t BEFORE_ID =
     PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR;
@@ -141,6 +142,12 @@ bool is_landmark(uint32_t type) {
            type == RECORD_ATTR || type == RECORD_AUXTRACE || shape_of(type).fixed;
 }
 
+uint64_t lost_count(const perf_record *record, bool big_endian) {
+    byte_cursor in = record_body(record, big_endian);
+    if (record->header.type == PERF_RECORD_LOST) return word_at(in, WORD); /* after an id */
+    return record->header.type == PERF_RECORD_LOST_SAMPLES ? word_at(in, 0) : 0;
+}
+
 static bool parse_side_record(const perf_layout *layout, perf_record *record) {
     byte_cursor body = record_body(record, layout->big_endian), in = body;
     shape expected = shape_of(record->header.type);
@@ -149,6 +156,7 @@ static bool parse_side_record(const perf_layout *layout, perf_record *record) {
     if (expected.has_name) take_string(&in);
     if (in.failed || size > (size_t)expected.fixed + expected.variable + LONGEST_TRAILER)
         return false;
+    if (lost_count(record, layout->big_endian) >> MOST_LOST_BITS) return false;
     /* What perf makes up itself may have a shorter trailer, or one of zeros. */
     const perf_event *event = record->event = event_of(layout, record);
     if (!event || !event->ids_on_all || !(event->sample_type & PERF_SAMPLE_TIME)) return true;

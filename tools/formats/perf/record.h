@@ -77,6 +77,9 @@ static inline bool is_record_type(uint32_t type) {
 /* Whether a record of this type is checked closely enough to resume at after damage. */
 bool is_landmark(uint32_t type);
 
+/* How many records the kernel says it lost; 0 for other types. */
+uint64_t lost_count(const perf_record *record, bool big_endian);
+
 /* False unless `bytes` starts with a whole record whose content agrees with its size. */
 bool record_parse(const perf_layout *layout, tb_bytes bytes, perf_record *record);
 

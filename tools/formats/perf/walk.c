@@ -2,7 +2,8 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <unistd.h>
+#include <stdarg.h>
+#include <stdio.h>
 
 #include "formats/perf/framing.h"
 #include "formats/perf/inflate.h"
@@ -21,14 +22,10 @@ typedef struct {
 } walker;
 
 uint64_t count_kernel_loss(kernel_losses *losses, const perf_record *record, bool big_endian) {
-    byte_cursor in = record_body(record, big_endian);
     kernel_losses before = *losses;
-    if (record->header.type == PERF_RECORD_LOST) {
-        take_u64(&in); /* id */
-        losses->overflowed += take_u64(&in);
-    } else if (record->header.type == PERF_RECORD_LOST_SAMPLES) {
-        *(record->time ? &losses->discarded : &losses->summed_up) += take_u64(&in);
-    }
+    uint64_t *of_samples = record->time ? &losses->discarded : &losses->summed_up;
+    *(record->header.type == PERF_RECORD_LOST ? &losses->overflowed : of_samples) +=
+        lost_count(record, big_endian);
     uint64_t old = before.overflowed > before.summed_up ? before.overflowed : before.summed_up;
     uint64_t now = losses->overflowed > losses->summed_up ? losses->overflowed : losses->summed_up;
     return now - old + losses->discarded - before.discarded;
@@ -55,7 +52,9 @@ static void update_event(perf_layout *layout, byte_cursor in) {
 static void take_definition(perf_layout *layout, const perf_record *record) {
     byte_cursor in = record_body(record, layout->big_endian);
     uint32_t type = record->header.type;
-    if (type == RECORD_ATTR && layout->is_pipe) layout_add_event(layout, in);
+    /* A later event would change how the earlier samples are read. */
+    if (type == RECORD_ATTR && layout->is_pipe && !layout->pass->report.events)
+        layout_add_event(layout, in);
     if (type == RECORD_BUILD_ID) build_id_parse(layout, record->header.misc, in);
     if (type == RECORD_EVENT_UPDATE) update_event(layout, in);
     if (type != RECORD_FEATURE) return;
@@ -70,16 +69,29 @@ static void deliver(walker *state, const perf_record *record) {
     else if (record->header.type < RECORD_ATTR)
         state->pass->report.dropped_events +=
             count_kernel_loss(&walk->losses, record, state->layout->big_endian);
-    else if (!state->layout->is_surveyed)
+    else
         take_definition(state->layout, record);
     if (walk->sink) walk->sink->on_record(walk->sink->context, record, &state->source);
+}
+
+/* In the directory form, the message says which file it is about. */
+__attribute__((format(printf, 3, 4))) static void tell(const walker *state, flaw found,
+                                                       const char *format, ...) {
+    char message[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    bool is_within = strcmp(state->source.path, state->pass->path) != 0;
+    pass_flaw(state->pass, found, "%s%s%s", is_within ? basename(state->source.path) : "",
+              is_within ? ": " : "", message);
 }
 
 static flaw loss_at(walker *state, flaw_kind kind, uint64_t offset, uint64_t length) {
     const record_sink *sink = state->walk->sink;
     bool is_growing = kind == FLAW_NO_END && state->pass->live;
     if (sink && sink->on_loss && !is_growing) sink->on_loss(sink->context);
-    return (flaw){kind, state->source.path, offset, length, kind == FLAW_NO_END ? 0 : TB_UNKNOWN};
+    return (flaw){kind, NULL, offset, length, kind == FLAW_NO_END ? 0 : TB_UNKNOWN};
 }
 
 static void inflate_piece(walker *state, tb_bytes piece) {
@@ -96,8 +108,8 @@ static void inflate_piece(walker *state, tb_bytes piece) {
     if (state->inflater.is_too_wide)
         pass_fail(state->pass, TB_MEMORY, "its zstd window is too large; raise --memory");
     else if (state->inflater.is_broken)
-        pass_flaw(state->pass, loss_at(state, FLAW_EVENTS_LOST, offset, piece.size),
-                  "the compressed record at byte %" PRIu64 " does not decode to records", offset);
+        tell(state, loss_at(state, FLAW_EVENTS_LOST, offset, piece.size),
+             "the compressed record at byte %" PRIu64 " does not decode to records", offset);
 }
 
 /* What a damaged compressed record still gives. True if only its size was wrong. */
@@ -126,14 +138,14 @@ static void tell_bad_tail(walker *state, uint64_t start) {
     uint64_t end = from->claimed_end > start ? from->claimed_end : from->limit;
     state->is_tail_bad = true;
     if (from->claimed_end > start && end <= from->limit)
-        pass_flaw(state->pass, loss_at(state, FLAW_EVENTS_LOST, start, end - start),
-                  "the last %" PRIu64 " bytes of records, from byte %" PRIu64 ", are damaged",
-                  end - start, start);
+        tell(state, loss_at(state, FLAW_EVENTS_LOST, start, end - start),
+             "the last %" PRIu64 " bytes of records, from byte %" PRIu64 ", are damaged",
+             end - start, start);
     else
-        pass_flaw(state->pass, loss_at(state, FLAW_NO_END, start, from->limit - start),
-                  "the records break off at byte %" PRIu64 ", and the %" PRIu64
-                  " bytes after it hold no whole one",
-                  start, from->limit - start);
+        tell(state, loss_at(state, FLAW_NO_END, start, from->limit - start),
+             "the records break off at byte %" PRIu64 ", and the %" PRIu64
+             " bytes after it hold no whole one",
+             start, from->limit - start);
 }
 
 static void skip_damage(walker *state) {
@@ -150,26 +162,25 @@ static void skip_damage(walker *state) {
     }
     is_mended |= has_resumed && length == RECORD_HEADER; /* too short for a sample or a piece */
     if (is_mended) {
-        pass_flaw(state->pass, (flaw){FLAW_HARMLESS, state->source.path, start, RECORD_HEADER, 0},
-                  "the header of the record at byte %" PRIu64 " is damaged", start);
+        tell(state, (flaw){FLAW_HARMLESS, NULL, start, RECORD_HEADER, 0},
+             "the header of the record at byte %" PRIu64 " is damaged", start);
         return;
     }
     state->inflater.is_broken = true;
     if (!has_resumed)
         tell_bad_tail(state, start);
     else
-        pass_flaw(state->pass, loss_at(state, FLAW_EVENTS_LOST, start, length),
-                  "%" PRIu64 " bytes at byte %" PRIu64 " hold no valid record", length, start);
+        tell(state, loss_at(state, FLAW_EVENTS_LOST, start, length),
+             "%" PRIu64 " bytes at byte %" PRIu64 " hold no valid record", length, start);
 }
 
 static bool is_at_end(walker *state) {
     framing *from = &state->from;
     uint64_t offset = from->in.offset;
     if (is_only_text_left(from, 0)) {
-        pass_flaw(state->pass, (flaw){FLAW_HARMLESS, NULL, offset, from->limit - offset, 0},
-                  "text follows the last record at byte %" PRIu64
-                  "; perf's stderr was captured too",
-                  offset);
+        tell(state, (flaw){FLAW_HARMLESS, NULL, offset, from->limit - offset, 0},
+             "text follows the last record at byte %" PRIu64 "; perf's stderr was captured too",
+             offset);
         return true;
     }
     return offset == from->claimed_end ||
@@ -202,14 +213,13 @@ static void finish_stream(walker *state, bool is_cut) {
     const inflater *rest = &state->inflater;
     uint64_t end = state->from.in.offset;
     if (state->orphans)
-        pass_flaw(state->pass,
-                  loss_at(state, FLAW_EVENTS_LOST, state->first_orphan, end - state->first_orphan),
-                  "%" PRIu64 " compressed records from byte %" PRIu64
-                  " on depend on the lost bytes",
-                  state->orphans, state->first_orphan);
+        tell(state,
+             loss_at(state, FLAW_EVENTS_LOST, state->first_orphan, end - state->first_orphan),
+             "%" PRIu64 " compressed records from byte %" PRIu64 " on depend on the lost bytes",
+             state->orphans, state->first_orphan);
     else if (!is_cut && !rest->is_broken && rest->start != rest->end)
-        pass_flaw(state->pass, loss_at(state, FLAW_NO_END, end, 0),
-                  "the compressed data ends within a record");
+        tell(state, loss_at(state, FLAW_NO_END, end, 0),
+             "the compressed data ends within a record");
     errno = state->from.in.error;
     if (errno)
         pass_fail(state->pass, TB_SYSTEM, "cannot read past byte %" PRIu64 " of %s", end,
@@ -239,10 +249,10 @@ static void tell_lost_features(const walker *state, uint64_t offset) {
     const perf_layout *layout = state->layout;
     bool has_ids = !layout->is_promised[FEATURE_BUILD_IDS] || layout->is_intact[FEATURE_BUILD_IDS];
     if (layout->lost_features)
-        pass_flaw(state->pass, (flaw){FLAW_NAMES_LOST, NULL, offset, layout->file_size - offset, 0},
-                  "%u of the %u feature sections after byte %" PRIu64 " are cut or damaged%s",
-                  layout->lost_features, layout->promised_features, offset,
-                  has_ids ? "" : ", the build ids among them");
+        tell(state, (flaw){FLAW_NAMES_LOST, NULL, offset, layout->file_size - offset, 0},
+             "%u of the %u feature sections after byte %" PRIu64 " are cut or damaged%s",
+             layout->lost_features, layout->promised_features, offset,
+             has_ids ? "" : ", the build ids among them");
 }
 
 /* True if the records were cut short. */
@@ -253,18 +263,18 @@ static bool judge_end(walker *state) {
     bool has_table = end == claimed || features_start_at(layout, end);
     if (has_table && !layout->is_end_verified && !layout->lost_features) features_read(layout, end);
     if (has_table && end != claimed)
-        pass_flaw(state->pass, (flaw){FLAW_HARMLESS, NULL, 0, FILE_HEADER_SIZE, 0},
-                  "the header has the wrong data size: the records end at byte %" PRIu64, end);
+        tell(state, (flaw){FLAW_HARMLESS, NULL, 0, FILE_HEADER_SIZE, 0},
+             "the header has the wrong data size: the records end at byte %" PRIu64, end);
     if (has_table)
         tell_lost_features(state, end);
     else if (!claimed)
-        pass_flaw(state->pass, loss_at(state, FLAW_NO_END, end, 0),
-                  "the header's data size is 0: perf record %s",
-                  state->pass->live ? "has not finished" : "was killed, or its disk was full");
+        tell(state, loss_at(state, FLAW_NO_END, end, 0),
+             "the header's data size is 0: perf record %s",
+             state->pass->live ? "has not finished" : "was killed, or its disk was full");
     else if (!state->is_tail_bad)
-        pass_flaw(state->pass, loss_at(state, FLAW_NO_END, end, 0),
-                  "the file ends at byte %" PRIu64 ", but its header has records up to %" PRIu64,
-                  end, claimed);
+        tell(state, loss_at(state, FLAW_NO_END, end, 0),
+             "the file ends at byte %" PRIu64 ", but its header has records up to %" PRIu64, end,
+             claimed);
     return !has_table;
 }
 
@@ -282,10 +292,10 @@ void walk_main_file(perf_walk *walk, const char *path) {
     if (!layout->is_pipe && !pass_failed(state.pass) && !state.from.in.error)
         is_cut |= judge_end(&state);
     if (layout->is_pipe && state.pass->live && !state.is_tail_bad)
-        pass_flaw(state.pass, (flaw){FLAW_UNCLOSED, NULL, state.from.limit, 0, 0},
-                  "perf record has not finished");
+        tell(&state, (flaw){FLAW_UNCLOSED, NULL, state.from.limit, 0, 0},
+             "perf record has not finished");
     else if (layout->is_pipe && !layout->events.count && !is_cut)
-        pass_flaw(state.pass, loss_at(&state, FLAW_NO_END, state.from.limit, 0),
-                  "the file ends before it defines an event");
+        tell(&state, loss_at(&state, FLAW_NO_END, state.from.limit, 0),
+             "the file ends before it defines an event");
     finish_stream(&state, is_cut);
 }
