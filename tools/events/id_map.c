@@ -37,6 +37,11 @@ void id_map_clear(id_map *map) {
     *map = (id_map){0};
 }
 
+void id_map_free_values(id_map *map) {
+    for (size_t i = 0; i < map->capacity; i++) free((void *)(uintptr_t)map->slots[i].value);
+    id_map_clear(map);
+}
+
 uint64_t id_of_pair(uint64_t first, uint64_t second) {
     return XXH3_64bits((uint64_t[]){first, second}, 2 * sizeof first);
 }

@@ -24,6 +24,9 @@ void id_map_set(id_map *map, uint64_t key, uint64_t value);
 /* Frees the table, and leaves it empty. */
 void id_map_clear(id_map *map);
 
+/* The same, for a table whose values came from malloc. */
+void id_map_free_values(id_map *map);
+
 /* One key for several values. Two of a million such keys are equal once in 30 million runs. */
 uint64_t id_of_pair(uint64_t first, uint64_t second);
 uint64_t id_of_bytes(uint64_t seed, const void *data, size_t size);

@@ -151,6 +151,10 @@ uint32_t long_spans_resumed(long_spans *filter, const tb_batch *batch) {
     return count_kept(filter, batch->stream, resumed_mark(batch->first_number));
 }
 
+uint32_t long_spans_opened(long_spans *filter, const tb_stream_info *stream, uint64_t number) {
+    return count_kept(filter, stream, event_mark(number));
+}
+
 long_spans *long_spans_open(const char *path, const tb_reader_options *options, uint64_t minimum) {
     tb_reader_options all_kinds = *options;
     all_kinds.flags &= ~(uint32_t)TB_TIME_ORDER;

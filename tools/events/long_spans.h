@@ -22,6 +22,9 @@ bool long_spans_keep(long_spans *filter, const tb_event *event);
  * to keep: they are the outermost. Ask before the batch's events. */
 uint32_t long_spans_resumed(long_spans *filter, const tb_batch *batch);
 
+/* Of the spans that the TB_DROP with this number opens, how many to keep. */
+uint32_t long_spans_opened(long_spans *filter, const tb_stream_info *stream, uint64_t number);
+
 /* The events of a reading, with every filter applied. */
 typedef struct {
     tb_reader *reader;

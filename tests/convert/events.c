@@ -1,0 +1,93 @@
+/* The parts in tools/events/, against plain models. */
+#include "convert/traces.h"
+#include "events/long_spans.h"
+#include "events/number_queue.h"
+#include "events/span_sorter.h"
+#include "support/harness.h"
+
+TestSuite(convert_events, .init = scratch_enter, .fini = scratch_leave);
+
+Test(convert_events, the_sorter_is_stable_in_any_memory) {
+    enum { RECORDS = 20000, LONG = 9000 };
+    static uint64_t words[LONG];
+    for (size_t memory = 1 << 10; memory < 1 << 24; memory <<= 4) {
+        span_sorter *sorting = span_sorter_open(memory);
+        uint64_t seed = memory, sum = 0, count = 0, previous = 0;
+        for (uint64_t i = 1; i <= RECORDS; i++) {
+            sort_record key = {next_random(&seed) % 3, i % 999 ? 1 + i % 5 : LONG,
+                               next_random(&seed) % 50, next_random(&seed) % 4};
+            words[0] = words[key.size - 1] = i;
+            span_sorter_add(sorting, &key, words);
+        }
+        for (const sort_record *record; (record = span_sorter_next(sorting)); count++) {
+            uint64_t rank = (((uint64_t)record->group * 50 + record->start) * 4 + 3 - record->end)
+                                << 32 |
+                            record->words[0];
+            if (rank <= previous || record->words[record->size - 1] != record->words[0])
+                cr_assert_fail("record %lu", count);
+            previous = rank;
+            sum += record->words[0];
+        }
+        cr_assert(count == RECORDS && sum == RECORDS * (RECORDS + 1) / 2);
+        span_sorter_close(sorting);
+    }
+}
+
+Test(convert_events, queues_that_share_a_store_keep_their_order) {
+    queue_store store = {0};
+    number_queue queues[3] = {0};
+    uint64_t pushed[3] = {0}, popped[3] = {0}, seed = 1;
+    for (int round = 0; round < 300; round++) {
+        uint64_t q = next_random(&seed) % 3;
+        for (uint64_t n = next_random(&seed) % 900; n--;)
+            queue_push(&queues[q], &store, q + pushed[q]++);
+        for (uint64_t n = next_random(&seed) % 1100; n-- && popped[q] < pushed[q];
+             queue_pop(&queues[q]))
+            if (*queue_front(&queues[q], &store) != q + popped[q]++)
+                cr_assert_fail("round %d", round);
+        cr_assert_eq(!queue_front(&queues[q], &store), popped[q] == pushed[q]);
+    }
+    cr_assert(store.file.created);
+    for (int q = 0; q < 3; q++) queue_free(&queues[q]);
+    spill_close(&store.file);
+}
+
+typedef struct {
+    uint64_t enters, exits, others, time_sum;
+} census;
+
+static void add_to_census(census *seen, uint32_t kind, uint64_t time) {
+    ++*(kind == TB_ENTER ? &seen->enters : kind == TB_EXIT ? &seen->exits : &seen->others);
+    seen->time_sum += time;
+}
+
+Test(convert_events, a_minimum_keeps_exactly_the_long_spans_in_either_order) {
+    const uint64_t minimum = 6000;
+    write_calls("result", 1, 8000, WITH_COMPLETE_SPANS);
+    write_calls("result", 2, 8000, 0);
+    census wanted = {0};
+    tb_reader *reader = tb_reader_open("result", NULL, NULL);
+    for (const tb_event *event; (event = tb_reader_next(reader));) {
+        uint32_t kind = event->site.kind;
+        uint64_t length = kind == TB_EXIT   ? event->time - event->entered
+                          : kind == TB_SPAN ? event->values[0].u
+                                            : minimum;
+        if (kind == TB_ENTER || length < minimum) continue;
+        add_to_census(&wanted, kind, event->time);
+        if (kind == TB_EXIT) add_to_census(&wanted, TB_ENTER, event->entered);
+    }
+    tb_reader_close(reader, NULL);
+    cr_assert_gt(wanted.exits, 1000);
+    for (uint32_t flags = 0; flags <= TB_TIME_ORDER; flags++) {
+        reading job = {.inputs = {(const char *[]){"result", NULL}, 1, 64 << 20},
+                       .options.flags = flags,
+                       .min_duration = minimum};
+        event_source source;
+        census seen = {0};
+        cr_assert(event_source_open(&source, &job));
+        for (const tb_event *event; (event = event_source_next(&source));)
+            add_to_census(&seen, event->site.kind, event->time);
+        cr_assert_eq(event_source_close(&source, &job), 0);
+        cr_assert_arr_eq(&seen, &wanted, sizeof seen);
+    }
+}

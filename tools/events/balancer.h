@@ -1,0 +1,30 @@
+/* Turns the batches and the losses of one file into balanced events; see balanced.h. */
+#ifndef TOOLS_EVENTS_BALANCER_H
+#define TOOLS_EVENTS_BALANCER_H
+
+#include "events/id_map.h"
+#include "events/long_spans.h"
+#include "events/span_sorter.h"
+
+typedef struct {
+    uint32_t stream; /* 0 if it is not known */
+    uint64_t first, lost, from, to;
+} hole;
+
+typedef struct {
+    source_file source;
+    event_sink *sink;
+    long_spans *long_only; /* or NULL */
+    id_map streams;
+    span_sorter *covering; /* complete spans that cover the whole window */
+    ARRAY_OF(hole) holes;  /* reported, but not yet given to their streams */
+} balancer;
+
+/* Safe inside the reader's callback. */
+void balancer_note_loss(balancer *self, const tb_problem *problem);
+void balancer_add(balancer *self, const tb_batch *batch);
+
+/* Ends the spans that are still open, then the sink's file, and frees the tracks. */
+void balancer_finish(balancer *self);
+
+#endif

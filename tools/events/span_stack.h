@@ -1,0 +1,38 @@
+/* The open spans of one track, and the enters and exits that keep them balanced for a sink. */
+#ifndef TOOLS_EVENTS_SPAN_STACK_H
+#define TOOLS_EVENTS_SPAN_STACK_H
+
+#include "events/trace_event.h"
+
+typedef struct {
+    tb_span span;
+    uint64_t count; /* above 1 where one unnamed span stands for many that are hidden */
+    bool wanted;    /* by the filters */
+} stacked_span;
+
+typedef struct {
+    track track;
+    event_sink *sink;
+    ARRAY_OF(stacked_span) spans;
+    uint64_t depth;
+    bool suspended; /* the sink has had an exit for every open span */
+} span_stack;
+
+/* A real enter or exit. */
+void stack_enter(span_stack *stack, const trace_event *enter, bool wanted);
+void stack_exit(span_stack *stack, const trace_event *exit);
+
+/* Opens a span whose enter is not among the events. */
+void stack_adopt(span_stack *stack, stacked_span span, uint64_t time, cut_reason cut);
+
+/* Ends the spans deeper than `depth`, and tells how many of them the sink had. */
+uint64_t stack_cut(span_stack *stack, uint64_t depth, uint64_t time, cut_reason cut);
+
+/* The start and the end of a gap. They do nothing unless the sink splits spans at gaps. */
+void stack_suspend(span_stack *stack, uint64_t time);
+void stack_resume(span_stack *stack, uint64_t time);
+
+/* The depth up to which the spans are still those that are open before `batch`. */
+uint64_t stack_shared_depth(const span_stack *stack, const tb_batch *batch);
+
+#endif

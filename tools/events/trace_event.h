@@ -1,0 +1,93 @@
+/* Events as converters take them: one file at a time, filtered, and with every span balanced. */
+#ifndef TOOLS_EVENTS_TRACE_EVENT_H
+#define TOOLS_EVENTS_TRACE_EVENT_H
+
+#include "events/array.h"
+#include "events/labels.h"
+
+/* Where the kinds of tracebook.h keep their fields. */
+enum { FIELD_DURATION = 0, FIELD_VALUE = 0, FIELD_ID = 0 };
+enum { SAMPLE_STACK, SAMPLE_WEIGHT, SAMPLE_THREAD };
+enum { MESSAGE_PEER = 1, MESSAGE_TAG, MESSAGE_BYTES, MESSAGE_GROUP };
+enum { COLLECTIVE_ROOT = 1, COLLECTIVE_SENT, COLLECTIVE_RECEIVED };
+enum { DROP_COUNT = 1, DROP_CAUSE, DROP_CLOSED, DROP_OPENED, DROP_FIELDS };
+
+/* Why a span starts or ends where it really did not. */
+typedef enum {
+    NOT_CUT,
+    CUT_BY_WINDOW,
+    CUT_BY_LOSS, /* its enter or exit is lost; such exits come just before their TB_DROP */
+    CUT_BY_GAP,  /* it lives through a hole, drop or pause, and comes in pieces */
+    CUT_BY_END   /* the stream stops with the span open */
+} cut_reason;
+
+/* One stream, until the end of its file. */
+typedef struct {
+    tb_stream_info info;
+    uint32_t index; /* among the tracks of its file */
+    void *user;     /* the sink's */
+} track;
+
+typedef struct {
+    track *track;
+    uint64_t time;
+    tb_site site; /* an exit has no name */
+    const tb_value *values;
+    cut_reason cut_start, cut_end;
+} trace_event;
+
+typedef struct {
+    const char *path;
+    tb_reader_options options; /* that it is read with; the window is absolute */
+    tb_file *file;
+    size_t index;   /* in the result */
+    uint64_t start; /* of the result */
+    labels *labels;
+    ARRAY_OF(track *) tracks; /* those met so far */
+} source_file;
+
+/* The first member of a converter. Lookups in the file work until end_file returns. */
+typedef struct event_sink event_sink;
+struct event_sink {
+    bool (*take_whole)(event_sink *sink, const char *path); /* optional; true skips the file */
+    void (*begin_file)(event_sink *sink, source_file *source);
+    void (*event)(event_sink *sink, const trace_event *event);
+    void (*end_file)(event_sink *sink);
+    bool splits_at_gaps; /* else CUT_BY_GAP never comes, and spans stay open across gaps */
+};
+
+static inline uint64_t add_saturating(uint64_t a, uint64_t b) {
+    return a + b < a ? UINT64_MAX : a + b;
+}
+
+static inline bool is_among(tb_ranges set, uint64_t number) {
+    for (size_t i = 0; i < set.count; i++)
+        if (number >= set.ranges[i].first && number <= set.ranges[i].last) return true;
+    return !set.count;
+}
+
+static inline uint64_t event_end(const trace_event *event) {
+    if (!TB_HAS_DURATION(event->site.kind)) return event->time;
+    return add_saturating(event->time, event->values[FIELD_DURATION].u);
+}
+
+static inline bool is_message(uint32_t kind) {
+    return kind >= TB_SEND && kind <= TB_COLLECTIVE;
+}
+
+static inline bool is_async(uint32_t kind) {
+    return kind >= TB_ASYNC_BEGIN && kind <= TB_ASYNC_END;
+}
+
+static inline bool is_flow(uint32_t kind) {
+    return kind >= TB_FLOW_BEGIN && kind <= TB_FLOW_END;
+}
+
+/* What to call an event: its name, its frame's, or failing both its type's. */
+static inline label *event_label(labels *known, const trace_event *event) {
+    if (event->site.name) return label_of_name(known, event->site.name);
+    if (!event->site.frame) return label_of_unnamed(known, &event->site, event->values);
+    return label_of_frame(known, event->track->info.process, event->time, event->site.frame);
+}
+
+#endif

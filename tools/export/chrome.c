@@ -1,0 +1,230 @@
+/* Chrome's trace event JSON. Spans are written whole, as "X": half the size of "B" and "E", which
+ * Chrome's own engine also mismatches when threads alternate. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "events/balanced.h"
+#include "events/omissions.h"
+#include "events/span_sorter.h"
+#include "export/export.h"
+#include "export/identity.h"
+#include "export/text.h"
+
+typedef struct {
+    uint32_t pid, tid;
+    span_pairs pairs;
+    char place[40]; /* its pid and tid as members */
+    size_t place_size;
+} chrome_track;
+
+typedef struct {
+    event_sink sink;
+    source_file *source;
+    identities identities;
+    span_sorter *at_start;
+    size_t memory;
+    id_map counters; /* the track that first used a name in a process */
+    bool begun;
+    const char *args_lead; /* what comes before the next argument */
+    output out;
+} chrome;
+
+enum { MOST_COUNTERS = 1 << 15 };
+
+static const char FIRST_ARGUMENT[] = ",\"args\":{";
+
+static void begin_object(chrome *self, const char *phase, const chrome_track *on) {
+    output *out = &self->out;
+    put_bytes(out, &",\n{\"ph\":\""[!self->begun], 8 + self->begun);
+    put_char(out, *phase);
+    put_bytes(out, on->place, on->place_size);
+    self->begun = true;
+    self->args_lead = FIRST_ARGUMENT;
+}
+
+static void end_object(chrome *self) {
+    if (self->args_lead != FIRST_ARGUMENT) put_char(&self->out, '}');
+    put_char(&self->out, '}');
+}
+
+static void begin_argument(chrome *self, const char *key) {
+    put(&self->out, self->args_lead);
+    put_json(&self->out, text_bytes(key));
+    put_char(&self->out, ':');
+    self->args_lead = ",";
+}
+
+static void put_text_argument(chrome *self, const char *key, tb_bytes text) {
+    begin_argument(self, key);
+    put_json(&self->out, text);
+}
+
+/* Exact: the text never passes through a double. */
+static void put_microseconds(output *out, uint64_t nanoseconds) {
+    put_unsigned(out, nanoseconds / 1000);
+    unsigned rest = (unsigned)(nanoseconds % 1000);
+    if (!rest) return;
+    char digits[] = {'.', (char)('0' + rest / 100), (char)('0' + rest / 10 % 10),
+                     (char)('0' + rest % 10)};
+    memcpy(output_room(out, sizeof digits), digits, sizeof digits);
+    out->used += sizeof digits;
+}
+
+static void put_name_record(chrome *self, const chrome_track *on, const char *key,
+                            const char *name) {
+    if (!*name) return;
+    begin_object(self, "M", on);
+    put_format(&self->out, ",\"ts\":0,\"cat\":\"__metadata\",\"name\":\"%s\"", key);
+    put_text_argument(self, "name", text_bytes(name));
+    end_object(self);
+}
+
+static chrome_track *adopt(chrome *self, track *owner) {
+    identity who;
+    identify(&self->identities, owner, 0, &who);
+    chrome_track *on = owner->user = tool_need(calloc(1, sizeof *on));
+    on->pid = who.pid;
+    on->tid = who.tid;
+    on->place_size = (size_t)snprintf(on->place, sizeof on->place,
+                                      "\",\"pid\":%" PRIu32 ",\"tid\":%" PRIu32, who.pid, who.tid);
+    if (who.new_process) put_name_record(self, on, "process_name", who.process_name);
+    put_name_record(self, on, "thread_name", who.thread_name);
+    return on;
+}
+
+static void put_value(chrome *self, const trace_event *event, uint32_t field) {
+    tb_value value = event->values[field];
+    uint8_t type = event->site.field_types[field];
+    if (is_text_field(event, field))
+        put_json(&self->out, field_text(self->source->labels, event, field));
+    else if (type == TB_FLOAT)
+        put_json_float(&self->out, value.f);
+    else if (type == TB_SIGNED)
+        put_signed(&self->out, value.i);
+    else
+        put_unsigned(&self->out, value.u);
+}
+
+static void put_arguments(chrome *self, const trace_event *event) {
+    const type_label *type =
+        event->site.field_count ? label_of_type(self->source->labels, &event->site) : NULL;
+    for (uint32_t i = 0; type && i < type->field_count; i++) {
+        bool stack = event->site.kind == TB_SAMPLE && i == SAMPLE_STACK;
+        if (!stack && !is_listed_field(event, i)) continue;
+        begin_argument(self, type->fields[i]);
+        put_value(self, event, i);
+    }
+    if (event->cut_start)
+        put_text_argument(self, "cut_start", text_bytes(cut_text(event->cut_start)));
+    if (event->cut_end) put_text_argument(self, "cut_end", text_bytes(cut_text(event->cut_end)));
+}
+
+/* A counter belongs to a process, so the same name on a further track needs an id. */
+static void put_counter(chrome *self, const trace_event *event) {
+    const chrome_track *on = event->track->user;
+    tb_bytes name = event_label(self->source->labels, event)->text;
+    uint64_t key = id_of_bytes(on->pid, name.data, name.size),
+             first = id_map_get(&self->counters, key);
+    if (!first && self->counters.count < MOST_COUNTERS)
+        id_map_set(&self->counters, key, first = on->tid);
+    if (first != on->tid) put_format(&self->out, ",\"id\":\"%" PRIu32 "\"", on->tid);
+    begin_argument(self, "value");
+    put_value(self, event, FIELD_VALUE);
+    omit("fields of counters left out", event->site.field_count - 1);
+}
+
+static const char *phase_of(uint32_t kind) {
+    static const char linked[] = "bnestf";
+    if (kind == TB_ENTER || TB_HAS_DURATION(kind)) return "X";
+    if (kind == TB_COUNTER || kind == TB_GAUGE) return "C";
+    return is_async(kind) || is_flow(kind) ? &linked[kind - TB_ASYNC_BEGIN] : "I";
+}
+
+static void put_link(chrome *self, const trace_event *event) {
+    put_format(&self->out, ",\"id\":\"0x%" PRIx64 "\"", event->values[FIELD_ID].u);
+    if (is_flow(event->site.kind))
+        put(&self->out, ",\"bp\":\"e\"");
+    else if (self->source->index)
+        put_format(&self->out, ",\"scope\":\"%zu\"", self->source->index);
+}
+
+static void put_event(void *context, const trace_event *event, const trace_event *last) {
+    chrome *self = context;
+    output *out = &self->out;
+    labels *known = self->source->labels;
+    uint32_t kind = event->site.kind;
+    const char *phase = phase_of(kind);
+    begin_object(self, phase, event->track->user);
+    put(out, ",\"ts\":");
+    put_microseconds(out, event->time);
+    if (*phase == 'X') {
+        put(out, ",\"dur\":");
+        put_microseconds(out, pair_end(event, last) - event->time);
+    }
+    put(out, ",\"cat\":\"");
+    put(out, category_of(kind));
+    put(out, "\",\"name\":");
+    put_json(out,
+             is_message(kind) ? text_bytes(tb_kind_name(kind)) : event_label(known, event)->text);
+    if (*phase == 'I') put(out, ",\"s\":\"t\"");
+    if (is_async(kind) || is_flow(kind)) put_link(self, event);
+    if (is_message(kind) && event->site.name)
+        put_text_argument(self, "name", event_label(known, event)->text);
+    if (*phase == 'C')
+        put_counter(self, event);
+    else
+        put_arguments(self, event);
+    if (last) put_arguments(self, last);
+    end_object(self);
+}
+
+/* Viewers nest spans that start together in the order of the file, and a window makes many do so.
+ */
+static void take_pair(void *context, const trace_event *first, const trace_event *last) {
+    chrome *self = context;
+    if (first->time == self->source->options.from)
+        span_sorter_add_pair(self->at_start, first, last);
+    else
+        put_event(self, first, last);
+}
+
+static void take_event(event_sink *sink, const trace_event *event) {
+    chrome *self = (chrome *)sink;
+    chrome_track *on = event->track->user ? event->track->user : adopt(self, event->track);
+    if (event->site.kind == TB_GAUGE && !isfinite(event->values[FIELD_VALUE].f))
+        omit("counter values left out for not being finite", 1);
+    else
+        pairs_add(&on->pairs, event, take_pair, self);
+}
+
+static void begin_file(event_sink *sink, source_file *source) {
+    chrome *self = (chrome *)sink;
+    self->source = source;
+    self->at_start = span_sorter_open(self->memory / 8);
+}
+
+static void end_file(event_sink *sink) {
+    const source_file *source = ((chrome *)sink)->source;
+    span_sorter_replay(((chrome *)sink)->at_start, source->tracks.items, put_event, sink);
+    for (size_t i = 0; i < source->tracks.count; i++) {
+        chrome_track *on = source->tracks.items[i]->user;
+        if (on) pairs_free(&on->pairs);
+        free(on);
+    }
+}
+
+int export_chrome(const export_job *job) {
+    chrome *self = tool_need(calloc(1, sizeof *self));
+    self->sink = (event_sink){NULL, begin_file, take_event, end_file, .splits_at_gaps = true};
+    self->memory = job->input->inputs.memory;
+    self->out.file = export_create(job, path_ends_with(job->name, ".gz"));
+    put(&self->out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+    int status = read_balanced(job->input, &self->sink);
+    put(&self->out, "\n]}\n");
+    output_flush(&self->out);
+    fclose(self->out.file);
+    identities_free(&self->identities);
+    id_map_clear(&self->counters);
+    free(self);
+    return status;
+}

@@ -1,0 +1,252 @@
+/* Events as OTF2 records. Each lane is a location. */
+#include <strings.h>
+
+#include "events/omissions.h"
+#include "export/otf2/archive.h"
+#include "export/text.h"
+
+typedef struct {
+    OTF2_EvtWriter *writer;
+    OTF2_LocationRef location;
+    number_list regions; /* that are open: a leave names its region again */
+} otf2_lane;
+
+typedef struct {
+    lane_sink sink;
+    source_file *source;
+    otf2_archive archive;
+    OTF2_AttributeList *attributes; /* of the next record, whose writing empties it */
+    id_map first_locations;         /* by rank, plus 1: for ranks that have no messages */
+} otf2_export;
+
+static void add_attribute(otf2_export *self, const char *name, OTF2_Type type,
+                          OTF2_AttributeValue value) {
+    OTF2_AttributeRef attribute = archive_attribute(&self->archive, name, type);
+    if (OTF2_AttributeList_TestAttributeByID(self->attributes, attribute))
+        omit("fields left out for repeating a name", 1);
+    else
+        archive_require(&self->archive,
+                        OTF2_AttributeList_AddAttribute(self->attributes, attribute, type, value));
+}
+
+static void add_text(otf2_export *self, const char *name, tb_bytes text) {
+    add_attribute(self, name, OTF2_TYPE_STRING,
+                  (OTF2_AttributeValue){.stringRef = archive_string(&self->archive, text)});
+}
+
+/* The fields from `first` on, and the marks of a cut. */
+static OTF2_AttributeList *attributes_of(otf2_export *self, const trace_event *event,
+                                         uint32_t first) {
+    static const OTF2_Type numbers[] = {[TB_UNSIGNED] = OTF2_TYPE_UINT64,
+                                        [TB_SIGNED] = OTF2_TYPE_INT64,
+                                        [TB_FLOAT] = OTF2_TYPE_DOUBLE};
+    if (!has_annotations(event)) return NULL;
+    labels *known = self->source->labels;
+    for (uint32_t i = first; i < event->site.field_count; i++) {
+        if (!is_listed_field(event, i)) continue;
+        const char *name = label_of_type(known, &event->site)->fields[i];
+        if (is_text_field(event, i))
+            add_text(self, name, field_text(known, event, i));
+        else
+            add_attribute(self, name, numbers[event->site.field_types[i]],
+                          (OTF2_AttributeValue){.uint64 = event->values[i].u});
+    }
+    if (event->cut_start) add_text(self, "cut_start", text_bytes(cut_text(event->cut_start)));
+    if (event->cut_end) add_text(self, "cut_end", text_bytes(cut_text(event->cut_end)));
+    return self->attributes;
+}
+
+static uint32_t rank_of(otf2_export *self, int64_t rank) {
+    archive_note_rank(&self->archive, rank, OTF2_UNDEFINED_LOCATION);
+    return rank >= 0 && rank < OTF2_MOST_RANKS ? (uint32_t)rank : OTF2_UNDEFINED_UINT32;
+}
+
+/* OTF2 gives a rank one location: the first of its threads that has messages. */
+static OTF2_CommRef communicator_of(otf2_export *self, lane *on, const trace_event *event) {
+    archive_note_rank(&self->archive, on->track->info.rank, ((otf2_lane *)on->user)->location);
+    tb_name group = (tb_name)event->values[MESSAGE_GROUP].u;
+    tb_bytes name = group ? label_of_name(self->source->labels, group)->text : text_bytes("world");
+    return archive_communicator(&self->archive, self->source->file, name);
+}
+
+static OTF2_ErrorCode write_message(otf2_export *self, lane *on, const trace_event *event) {
+    const tb_value *values = event->values;
+    OTF2_CommRef communicator = communicator_of(self, on, event);
+    return (event->site.kind == TB_SEND ? OTF2_EvtWriter_MpiSend : OTF2_EvtWriter_MpiRecv)(
+        ((otf2_lane *)on->user)->writer, attributes_of(self, event, MESSAGE_GROUP + 1), on->time,
+        rank_of(self, values[MESSAGE_PEER].i), communicator, (uint32_t)values[MESSAGE_TAG].u,
+        values[MESSAGE_BYTES].u);
+}
+
+/* From a name like MPI_Bcast or MPI_Ibcast; -1 if OTF2 has no such operation. */
+static int collective_operation(otf2_export *self, const trace_event *event) {
+    static const char *const in_otf2_order[] = {"barrier",
+                                                "bcast",
+                                                "gather",
+                                                "gatherv",
+                                                "scatter",
+                                                "scatterv",
+                                                "allgather",
+                                                "allgatherv",
+                                                "alltoall",
+                                                "alltoallv",
+                                                "alltoallw",
+                                                "allreduce",
+                                                "reduce",
+                                                "reduce_scatter",
+                                                "scan",
+                                                "exscan",
+                                                "reduce_scatter_block",
+                                                "create_handle",
+                                                "destroy_handle",
+                                                "allocate",
+                                                "deallocate",
+                                                "create_handle_and_allocate",
+                                                "destroy_handle_and_deallocate",
+                                                NULL};
+    const char *name = event_label(self->source->labels, event)->text.data;
+    if (!strncasecmp(name, "MPI_", 4)) name += 4;
+    if (*name == 'I' || *name == 'i') name++;
+    for (int i = 0; in_otf2_order[i]; i++)
+        if (!strcasecmp(name, in_otf2_order[i])) return i;
+    return -1;
+}
+
+static OTF2_ErrorCode write_collective_end(otf2_export *self, lane *on, const trace_event *event) {
+    const tb_value *values = event->values;
+    OTF2_CommRef communicator = communicator_of(self, on, event);
+    OTF2_CollectiveOp operation = (OTF2_CollectiveOp)collective_operation(self, event);
+    return OTF2_EvtWriter_MpiCollectiveEnd(
+        ((otf2_lane *)on->user)->writer, attributes_of(self, event, MESSAGE_GROUP + 1), on->time,
+        operation, communicator, rank_of(self, values[COLLECTIVE_ROOT].i),
+        values[COLLECTIVE_SENT].u, values[COLLECTIVE_RECEIVED].u);
+}
+
+static OTF2_ErrorCode write_begin(otf2_export *self, lane *on, const trace_event *event) {
+    otf2_lane *state = on->user;
+    switch (event->site.kind) {
+    case TB_SEND: return write_message(self, on, event);
+    case TB_RECEIVE: return OTF2_SUCCESS;
+    case TB_COLLECTIVE:
+        if (collective_operation(self, event) >= 0)
+            return OTF2_EvtWriter_MpiCollectiveBegin(state->writer, NULL, on->time);
+        omit("collectives left out because OTF2 has no such operation", 1);
+        return OTF2_SUCCESS;
+    case TB_DROP:
+        return OTF2_EvtWriter_MeasurementOnOff(state->writer, attributes_of(self, event, 0),
+                                               on->time, OTF2_MEASUREMENT_OFF);
+    default: break;
+    }
+    label *name = event_label(self->source->labels, event);
+    if (!name->ids[0]) name->ids[0] = frames_number(&self->archive.frames, name->text);
+    OTF2_RegionRef region = *ARRAY_PUSH(state->regions) = name->ids[0] - 1;
+    return OTF2_EvtWriter_Enter(state->writer, attributes_of(self, event, 0), on->time, region);
+}
+
+static OTF2_ErrorCode write_end(otf2_export *self, lane *on, const trace_event *event) {
+    otf2_lane *state = on->user;
+    switch (event->site.kind) {
+    case TB_SEND: return OTF2_SUCCESS;
+    case TB_RECEIVE: return write_message(self, on, event);
+    case TB_COLLECTIVE:
+        return collective_operation(self, event) < 0 ? OTF2_SUCCESS
+                                                     : write_collective_end(self, on, event);
+    case TB_DROP:
+        return OTF2_EvtWriter_MeasurementOnOff(state->writer, NULL, on->time, OTF2_MEASUREMENT_ON);
+    default: break;
+    }
+    OTF2_AttributeList *attributes =
+        event->site.kind == TB_EXIT ? attributes_of(self, event, 0) : NULL;
+    return OTF2_EvtWriter_Leave(state->writer, attributes, on->time,
+                                state->regions.items[--state->regions.count]);
+}
+
+static OTF2_ErrorCode write_point(otf2_export *self, lane *on, const trace_event *event) {
+    OTF2_EvtWriter *writer = ((otf2_lane *)on->user)->writer;
+    otf2_archive *archive = &self->archive;
+    uint32_t kind = event->site.kind;
+    if (is_async(kind) || is_flow(kind)) {
+        omit("async and flow events left out", 1);
+        return OTF2_SUCCESS;
+    }
+    OTF2_AttributeList *attributes = attributes_of(self, event, 0);
+    tb_bytes name = event_label(self->source->labels, event)->text;
+    if (kind == TB_PAUSE || kind == TB_RESUME)
+        return OTF2_EvtWriter_MeasurementOnOff(writer, attributes, on->time,
+                                               kind == TB_PAUSE ? OTF2_MEASUREMENT_OFF
+                                                                : OTF2_MEASUREMENT_ON);
+    if (kind == TB_COUNTER || kind == TB_GAUGE) {
+        OTF2_Type type = kind == TB_GAUGE ? OTF2_TYPE_DOUBLE : OTF2_TYPE_INT64;
+        OTF2_MetricValue value = {.unsigned_int = event->values[FIELD_VALUE].u};
+        return OTF2_EvtWriter_Metric(writer, attributes, on->time,
+                                     archive_metric(archive, name, type), 1, &type, &value);
+    }
+    if (kind != TB_SAMPLE)
+        return OTF2_EvtWriter_ParameterString(writer, attributes, on->time, INSTANT_PARAMETER,
+                                              archive_string(archive, name));
+    OTF2_InterruptGeneratorRef generator = archive_generator(archive, name);
+    frames_expand(&archive->frames, self->source, event);
+    /* Nothing says which frames the last sample shared, so all count as new. */
+    uint32_t unwound = (uint32_t)archive->frames.stack.count + 1;
+    return OTF2_EvtWriter_CallingContextSample(writer, attributes, on->time,
+                                               archive_context(archive), unwound, generator);
+}
+
+static void finish_record(otf2_export *self, const lane *on, OTF2_ErrorCode result) {
+    if (result != OTF2_SUCCESS) archive_require(&self->archive, result);
+    if (on->time < self->archive.start) self->archive.start = on->time;
+}
+
+static void take_begin(lane_sink *sink, lane *on, const trace_event *event) {
+    finish_record((otf2_export *)sink, on, write_begin((otf2_export *)sink, on, event));
+}
+
+static void take_end(lane_sink *sink, lane *on, const trace_event *event) {
+    finish_record((otf2_export *)sink, on, write_end((otf2_export *)sink, on, event));
+}
+
+static void take_point(lane_sink *sink, lane *on, const trace_event *event) {
+    finish_record((otf2_export *)sink, on, write_point((otf2_export *)sink, on, event));
+}
+
+static void open_lane(lane_sink *sink, lane *on) {
+    otf2_archive *archive = &((otf2_export *)sink)->archive;
+    otf2_lane *state = on->user = tool_need(calloc(1, sizeof *state));
+    state->location = archive->locations;
+    state->writer = archive_open_location(archive);
+}
+
+static void close_lane(lane_sink *sink, lane *on) {
+    otf2_export *self = (otf2_export *)sink;
+    otf2_lane *state = on->user;
+    int64_t rank = on->track->info.rank;
+    if (rank >= 0 && !id_map_get(&self->first_locations, (uint64_t)rank))
+        id_map_set(&self->first_locations, (uint64_t)rank, state->location + 1);
+    if (on->time > self->archive.end) self->archive.end = on->time;
+    archive_close_location(&self->archive, on, state->writer);
+    free(state->regions.items);
+    free(state);
+}
+
+static void begin_file(lane_sink *sink, source_file *source) {
+    otf2_export *self = (otf2_export *)sink;
+    self->source = source;
+    frames_restart(&self->archive.frames);
+}
+
+int export_otf2(const export_job *job) {
+    size_t memory = job->input->inputs.memory;
+    otf2_export self = {.sink = {begin_file, open_lane, take_begin, take_end, take_point,
+                                 close_lane, .most_open_lanes = 1 + memory / 4 / OTF2_WRITER_COST},
+                        .attributes = tool_need(OTF2_AttributeList_New())};
+    archive_open(&self.archive, job);
+    int status = read_nested(job->input, &self.sink, memory / 8);
+    for (size_t i = 0; i < self.first_locations.capacity; i++) {
+        id_slot first = self.first_locations.slots[i];
+        if (first.value) archive_note_rank(&self.archive, (int64_t)first.key, first.value - 1);
+    }
+    archive_close(&self.archive);
+    id_map_clear(&self.first_locations);
+    OTF2_AttributeList_Delete(self.attributes);
+    return status;
+}

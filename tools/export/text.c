@@ -1,0 +1,108 @@
+#include "export/text.h"
+
+#include <inttypes.h>
+
+/* An `output` that collects text in memory. */
+typedef struct {
+    output out;
+    char *data;
+    size_t size;
+} text_buffer;
+
+static output *restart(text_buffer *buffer) {
+    if (!buffer->out.file)
+        buffer->out.file = tool_need(open_memstream(&buffer->data, &buffer->size));
+    rewind(buffer->out.file);
+    return &buffer->out;
+}
+
+static tb_bytes collected(text_buffer *buffer) {
+    output *out = &buffer->out;
+    put_char(out, '\0');
+    if (!ftell(out->file)) {
+        size_t size = out->used;
+        out->used = 0;
+        return (tb_bytes){out->buffer, size - 1};
+    }
+    output_flush(out);
+    tool_need(fflush(out->file) == 0 && !ferror(out->file) ? buffer->data : NULL);
+    return (tb_bytes){buffer->data, buffer->size - 1};
+}
+
+static bool is_plain(char c) {
+    return c && (unsigned char)c < 0x80;
+}
+
+tb_bytes valid_text(tb_bytes text) {
+    static text_buffer buffer;
+    output *out = restart(&buffer);
+    for (size_t start = 0, end = 0; start < text.size; start = end) {
+        bool plain = is_plain(text.data[start]);
+        while (end < text.size && is_plain(text.data[end]) == plain) end++;
+        if (plain)
+            put_bytes(out, text.data + start, end - start);
+        else
+            put_text(out, (tb_bytes){text.data + start, end - start});
+    }
+    return collected(&buffer);
+}
+
+static void put_stack(output *out, labels *known, const trace_event *event, const tb_stack *stack) {
+    enum { LONGEST_FRAME = 1024 };
+    for (uint32_t i = 0; i < stack->count; i++) {
+        tb_bytes name =
+            label_of_frame(known, event->track->info.process, event->time, tb_stack_frame(stack, i))
+                ->text;
+        if (i) put_char(out, '\n');
+        put_bytes(out, name.data, name.size < LONGEST_FRAME ? name.size : LONGEST_FRAME);
+    }
+}
+
+static const char *cause_text(uint64_t cause) {
+    static const char *const causes[] = {"no room", "data limit", "refused call", "upstream",
+                                         "damage"};
+    return cause <= TB_DROP_DAMAGE ? causes[cause] : "unknown";
+}
+
+static bool is_drop_cause(const trace_event *event, uint32_t field) {
+    return event->site.kind == TB_DROP && field == DROP_CAUSE;
+}
+
+bool is_text_field(const trace_event *event, uint32_t field) {
+    return event->site.field_types[field] > TB_FLOAT || is_drop_cause(event, field);
+}
+
+tb_bytes field_text(labels *known, const trace_event *event, uint32_t field) {
+    static text_buffer buffer;
+    const tb_value *value = &event->values[field];
+    uint8_t type = event->site.field_types[field];
+    if (is_drop_cause(event, field)) return text_bytes(cause_text(value->u));
+    if (type == TB_NAME) return label_of_name(known, (tb_name)value->u)->text;
+    output *out = restart(&buffer);
+    if (type == TB_TEXT) {
+        put_bytes(out, value->bytes.data, value->bytes.size);
+    } else if (type == TB_BYTES) {
+        for (size_t i = 0; i < 2 * value->bytes.size; i++)
+            put_char(out, "0123456789abcdef"[value->bytes.data[i / 2] >> (i % 2 ? 0 : 4) & 15]);
+    } else if (type == TB_STACK) {
+        put_stack(out, known, event, &value->stack);
+    } else {
+        put_format(out, "0x%" PRIx64, value->u);
+    }
+    return collected(&buffer);
+}
+
+const char *cut_text(cut_reason cut) {
+    static const char *const reasons[] = {"", "window", "loss", "gap", "end of stream"};
+    return reasons[cut];
+}
+
+uint32_t first_listed_field(uint32_t kind) {
+    return kind >= TB_COUNTER && kind <= TB_FLOW_END;
+}
+
+const char *category_of(uint32_t kind) {
+    if (kind == TB_ENTER || kind == TB_SPAN) return "span";
+    if (is_async(kind) || is_flow(kind)) return is_async(kind) ? "async" : "flow";
+    return tb_kind_name(kind) ? tb_kind_name(kind) : "event";
+}
