@@ -136,7 +136,21 @@ Test(report_spans, a_stack_of_depth_100000) {
                 "[[\"f\",100000,\"100000\"],[\"main\",1,\"1\"]]");
     cr_assert_str_eq(expect(0, "tbreport --folded result | awk '{ n += $NF } END { print NR, n }'"),
                      "2049 200001\n");
-    assert_contains(run("tbreport --memory 16M result").err, "too many spans are open");
+    assert_contains(run("tbreport --memory 16M result").err, "too many threads or open spans");
+}
+
+Test(report_spans, threads_that_have_ended_keep_no_stack) {
+    enum { THREADS = 3000, DEPTH = 60 };
+    trace t = trace_open("result", -1);
+    tb_name f = tb_intern(t.writer, "f");
+    for (int i = 0; i < THREADS; i++) {
+        tb_stream *stream = tb_stream_open(t.writer, "worker");
+        while (tb_depth(stream) < DEPTH) tb_enter(stream, 0, f);
+        tb_unwind(stream, 1, 0);
+        tb_stream_close(stream);
+    }
+    trace_close(t);
+    expect_profile("--memory 16M result", "f 180000 3000 3000 0");
 }
 
 Test(report_spans, names_that_outgrow_the_memory_go_to_disk) {

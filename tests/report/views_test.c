@@ -58,6 +58,16 @@ Test(report_views, a_copy_doubles_nothing_and_a_missing_rank_is_named) {
     assert_contains(expect(0, "tbreport result"), "Lost      ranks without events: 0,3-4\n");
 }
 
+Test(report_views, the_rank_that_ended_differently_is_named) {
+    for (int rank = 0; rank < 4; rank++) {
+        trace t = trace_open("result", rank);
+        tb_set_property(t.writer, "end", rank == 2 ? "signal SIGKILL" : "signal SIGTERM");
+        trace_close(t);
+    }
+    assert_contains(expect(0, "tbreport result"),
+                    "Ended     signal SIGKILL (rank 2); signal SIGTERM (rank 0 and 2 others)\n");
+}
+
 static uint64_t location(trace t, const char *function, uint32_t line, uint64_t inlined_into) {
     tb_location place = {function, "app.c", line, TB_LOCATION_NATIVE, (uint32_t)inlined_into};
     return TB_LOCATION_FRAME(

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 const row_shape findings_shapes[TABLE_SECTIONS] = {
-    [FACTS] = {1, 0},
+    [FACTS] = {1, 1},
     [PROBLEMS] = {0, 3},
     [STREAMS] = {STREAM_NOT_FIRST, STREAM_NESTS + 1 - STREAM_NOT_FIRST},
     [ACTIVITY] = {1, 1},
@@ -20,13 +20,17 @@ table *findings_table(size_t memory) {
     return table_new(findings_shapes, memory);
 }
 
-void findings_add_fact(table *findings, const char *name, const char *value) {
+void findings_add_ranks_fact(table *findings, const char *name, const char *value, int64_t rank) {
     key k = {0};
     key_start(&k, FACTS);
     key_text(&k, name);
     key_text(&k, value);
-    table_add(findings, key_view(&k), (uint64_t[]){1});
+    table_add(findings, key_view(&k), (uint64_t[]){1, rank < 0 ? 0 : ~(uint64_t)rank});
     free(k.data);
+}
+
+void findings_add_fact(table *findings, const char *name, const char *value) {
+    findings_add_ranks_fact(findings, name, value, -1);
 }
 
 void findings_add_problem(table *findings, const tb_problem *problem) {

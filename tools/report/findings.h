@@ -9,7 +9,7 @@
 /* Each section with the fields of its key. An `event` is "" for spans, or SAMPLED and what was
  * sampled. A `label` and an `owner` are as below. */
 enum {
-    FACTS,       /* property, value: in how many files */
+    FACTS,       /* property, value: in how many files, and their lowest rank, inverted */
     PROBLEMS,    /* path, offset, stream, first, message, remedy */
     STREAMS,     /* owner, file id, stream id */
     ACTIVITY,    /* as STREAMS, then a column of the timeline: events, gaps */
@@ -47,6 +47,7 @@ extern const row_shape findings_shapes[TABLE_SECTIONS];
 table *findings_table(size_t memory);
 
 void findings_add_fact(table *findings, const char *name, const char *value);
+void findings_add_ranks_fact(table *findings, const char *name, const char *value, int64_t rank);
 void findings_add_rank(table *findings, int64_t rank);
 void findings_add_problem(table *findings, const tb_problem *problem);
 

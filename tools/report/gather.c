@@ -101,8 +101,8 @@ static void add_file_facts(table *found, tb_file *file) {
         if ((value = tb_lookup_property(file, 0, 0, *name))) findings_add_fact(found, *name, value);
     file_facts facts;
     file_facts_read(&facts, file);
-    findings_add_fact(found, "end", facts.end);
-    findings_add_fact(found, "fault", facts.fault);
+    findings_add_ranks_fact(found, "end", facts.end, facts.rank);
+    findings_add_ranks_fact(found, "fault", facts.fault, facts.rank);
     findings_add_fact(found, "state", verdict_name(tb_file_report(file)->verdict));
 }
 

@@ -1,8 +1,8 @@
 #include "report/key.h"
 
-static char *extend(key *k, size_t size) {
+static inline char *extend(key *k, size_t size) {
     k->size += size;
-    k->data = array_grown(k->data, &k->capacity, k->size, 1);
+    if (k->size > k->capacity) k->data = array_grown(k->data, &k->capacity, k->size, 1);
     return k->data + k->size - size;
 }
 

@@ -158,9 +158,10 @@ function showTimeline({from, column, lanes}) {
   const grid = byId("timeline"), length = column * lanes[0].columns.length;
   const highest = Math.max(...lanes.map(lane => Math.max(...[...lane.columns].map(levelOf))));
   byId("timeline-section").hidden = false;
-  for (const lane of lanes) {
+  const dense = grid.classList.toggle("dense", lanes.length > 30);
+  for (const [index, lane] of lanes.entries()) {
     const name = lane.streams > 1 ? `${lane.streams} streams from ${lane.name}` : lane.name;
-    add(grid, "div", name, "lane-name").title = name;
+    add(grid, "div", dense && index % 10 ? "" : name, "lane-name").title = name;
     const track = add(grid, "div", "", "lane");
     paintLane(add(track, "canvas"), lane.columns, highest);
     for (const end of new Set(lane.ends))

@@ -59,7 +59,7 @@ static void add_function_label(listing *l, report_view view, const ranked *r, ch
     if (view == VIEW_LINES) {
         const char *file = *r->label.detail ? r->label.detail : "?";
         if (asprintf(place, "%s:%" PRIu64, file, r->label.line) < 0) tool_need(NULL);
-        add_text(l, NULL, "LINE", *place);
+        add_text(l, NULL, "FILE:LINE", *place);
         add_text(l, "file", NULL, r->label.detail);
         listing_add(l, (cell){"line", NULL, CELL_ID, r->label.line, .unknown = !r->label.line});
     }

@@ -8,7 +8,7 @@
 /* A row is a list of numbers as in keys: how many bytes its key shares with the one before, how
  * many follow, and its values; then those bytes. FAN_IN runs of a level merge into one of the
  * next, so a row is rewritten a logarithmic number of times. */
-enum { FAN_IN = 8, BUFFER = 32 << 10, MOST_NUMBER_BYTES = 9 * (2 + ROW_VALUES) };
+enum { FAN_IN = 32, BUFFER = 16 << 10, MOST_NUMBER_BYTES = 9 * (2 + ROW_VALUES) };
 
 typedef struct {
     uint64_t starts[TABLE_SECTIONS + 1];
@@ -114,11 +114,15 @@ static void advance(run_merge *merge, run_reader *in, row_shape shape) {
         free_reader(in);
         return;
     }
-    size_t at = merge->count++;
-    for (; at && bytes_compare(key_view(&merge->readers[at - 1]->key), key_view(&in->key)) < 0;
-         at--)
-        merge->readers[at] = merge->readers[at - 1];
-    merge->readers[at] = in;
+    /* The first probe is the smallest: runs of nearly sorted rows hardly overlap. */
+    size_t low = 0, high = merge->count++, end = high;
+    for (size_t probe = high - 1; low < high; probe = (low + high) / 2)
+        if (bytes_compare(key_view(&merge->readers[probe]->key), key_view(&in->key)) < 0)
+            high = probe;
+        else
+            low = probe + 1;
+    memmove(merge->readers + low + 1, merge->readers + low, (end - low) * sizeof(run_reader *));
+    merge->readers[low] = in;
 }
 
 static run_merge *merge_from(run_set *s, size_t first_run, unsigned section) {

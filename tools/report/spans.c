@@ -4,29 +4,37 @@
 
 #include "report/nesting.h"
 
-/* Of all threads. It cannot go to disk, so it has a share of --memory. */
-static atomic_size_t open_span_bytes;
+/* Of the streams and their open spans, in all threads. These cannot go to disk, so they have a
+ * share of --memory. */
+static atomic_size_t held_bytes;
+
+static uint64_t bytes_of(const timeline *line, uint64_t capacity) {
+    return capacity ? sizeof *line + line->key.capacity + capacity * sizeof(open_span) : 0;
+}
+
+static void set_capacity(const tally *t, timeline *line, uint64_t capacity) {
+    uint64_t before = bytes_of(line, line->capacity), after = bytes_of(line, capacity);
+    size_t sum = atomic_fetch_add(&held_bytes, after - before) + after - before;
+    if (after > before && sum > t->asked->reading.inputs.memory / 4) {
+        tool_say("%s: too many threads or open spans; raise --memory, or choose some with --thread",
+                 t->path);
+        exit(STATUS_FAILED);
+    }
+    line->capacity = capacity;
+    if (capacity) line->spans = tool_need(reallocarray(line->spans, capacity, sizeof(open_span)));
+}
 
 static void reserve(const tally *t, timeline *line, uint64_t depth) {
-    if (depth < line->capacity) return;
-    size_t before = line->capacity, share = t->asked->reading.inputs.memory / 4;
-    if (depth < share / sizeof(open_span))
-        line->spans = array_grown(line->spans, &line->capacity, depth + 1, sizeof(open_span));
-    size_t more = (line->capacity - before) * sizeof(open_span);
-    if (more && atomic_fetch_add(&open_span_bytes, more) + more <= share) return;
-    tool_say("%s: too many spans are open at once; raise --memory, or choose fewer threads",
-             t->path);
-    exit(STATUS_FAILED);
+    if (depth >= line->capacity) set_capacity(t, line, depth + depth / 4 + 8);
 }
 
-void spans_start(timeline *line) {
-    line->spans = tool_need(calloc(1, sizeof *line->spans));
-    line->spans->flags = SPAN_CAREFUL;
-    line->capacity = 1;
+void spans_start(tally *t, timeline *line) {
+    set_capacity(t, line, 1);
+    line->spans[0] = (open_span){.flags = SPAN_CAREFUL};
 }
 
-void spans_free(timeline *line) {
-    open_span_bytes -= (line->capacity - 1) * sizeof(open_span);
+void spans_free(tally *t, timeline *line) {
+    set_capacity(t, line, 0);
     free(line->spans);
 }
 
@@ -51,8 +59,9 @@ static void link_all(tally *t, timeline *line) {
 
 void spans_select(tally *t, timeline *line) {
     if (t->current == line) return;
-    for (size_t i = 1; t->current && i <= t->current->depth; i++)
-        unlink_span(&t->profile, &t->current->spans[i]);
+    timeline *left = t->current;
+    for (size_t i = 1; left && i <= left->depth; i++) unlink_span(&t->profile, &left->spans[i]);
+    if (left && left->capacity > 2 * left->depth + 1) set_capacity(t, left, left->depth + 1);
     link_all(t, t->current = line);
 }
 

@@ -40,8 +40,9 @@ static inline void span_link(profile *p, open_span *span) {
     if (p->links) p->nodes[span->node].costs.active++;
 }
 
-void spans_start(timeline *line);
-void spans_free(timeline *line);
+/* The key of the line must be complete. */
+void spans_start(tally *t, timeline *line);
+void spans_free(tally *t, timeline *line);
 
 /* The profile holds the open spans of one stream at a time. */
 void spans_select(tally *t, timeline *line);

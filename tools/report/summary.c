@@ -7,11 +7,11 @@ enum { MOST_MISSING_RANGES = 16 };
 static const char *const fact_names[FACT_KINDS] = {"command", "cpu", "cpus",  "os",
                                                    "host",    "end", "fault", "state"};
 
-static void add_fact(summary *s, const char *name, const char *value, uint64_t files) {
+static void add_fact(summary *s, const char *name, const char *value, const uint64_t *values) {
     s->unbound |= !strcmp(name, "unbound");
     s->unverified |= !strcmp(name, "unverified");
     s->ranks += !strcmp(name, "rank");
-    if (!strcmp(name, "state")) s->files += files;
+    if (!strcmp(name, "state")) s->files += values[0];
     if (!strcmp(name, "world_size"))
         s->world_size = larger(s->world_size, strtoull(value, NULL, 10));
     for (fact_kind kind = 0; kind < FACT_KINDS; kind++) {
@@ -19,7 +19,8 @@ static void add_fact(summary *s, const char *name, const char *value, uint64_t f
         if (strcmp(name, fact_names[kind]) != 0 || !*value || f->distinct++ >= MOST_FACT_VALUES)
             continue;
         f->values[f->distinct - 1] = tool_need(strdup(value));
-        f->files[f->distinct - 1] = files;
+        f->files[f->distinct - 1] = values[0];
+        f->first_rank[f->distinct - 1] = (int64_t)~values[1];
     }
 }
 
@@ -57,7 +58,7 @@ static void add_row(summary *s, unsigned section, const row *r) {
     tb_bytes fields = row_fields(r);
     if (section == FACTS) {
         const char *name = take_text(&fields);
-        add_fact(s, name, take_text(&fields), v[0]);
+        add_fact(s, name, take_text(&fields), v);
     } else if (section == PROBLEMS) {
         s->problems++;
         s->loss_unknown |= v[PROBLEM_LOST] == TB_UNKNOWN || v[PROBLEM_STATUS] != TB_LOST;
@@ -112,9 +113,14 @@ static void put_fact(output *out, const char *before, const fact *f, const char 
     for (size_t i = 0; i < smaller(f->distinct, MOST_FACT_VALUES); i++) {
         if (i) put(out, "; ");
         put_text(out, text_bytes(f->values[i]));
-        if (f->distinct == 1) continue;
-        put_counted(out, " (", f->files[i], "file");
-        put_char(out, ')');
+        if (f->first_rank[i] >= 0 && (f->distinct > 1 || f->files[i] == 1)) {
+            put_format(out, " (rank %" PRId64, f->first_rank[i]);
+            if (f->files[i] > 1) put_counted(out, " and ", f->files[i] - 1, "other");
+            put_char(out, ')');
+        } else if (f->distinct > 1) {
+            put_counted(out, " (", f->files[i], "file");
+            put_char(out, ')');
+        }
     }
     if (f->distinct > MOST_FACT_VALUES)
         put_counted(out, "; and ", f->distinct - MOST_FACT_VALUES, "other");

@@ -23,6 +23,7 @@ typedef enum {
 typedef struct {
     char *values[MOST_FACT_VALUES];
     uint64_t files[MOST_FACT_VALUES];
+    int64_t first_rank[MOST_FACT_VALUES]; /* or -1 */
     uint64_t distinct;
 } fact;
 

@@ -71,11 +71,11 @@ static timeline *timeline_of(tally *t, const tb_batch *batch) {
     t->timelines = line;
     line->sorted = t->way == WAY_SORTED || has_complete_spans(batch);
     if (line->sorted) tally_need(t, WAY_STREAMS);
-    spans_start(line);
     key_start(&line->key, STREAMS);
     key_owner(&line->key, BY_THREAD, stream, 0);
     key_number(&line->key, t->file_id);
     key_number(&line->key, stream->id);
+    spans_start(t, line);
     findings_add_fact(t->findings, "host", stream->host);
     findings_add_rank(t->findings, stream->rank);
     return line;
@@ -200,7 +200,7 @@ void tally_finish(tally *t) {
     profile_finish(&t->profile, t->findings);
     for (timeline *line; (line = t->timelines); free(line)) {
         t->timelines = line->next;
-        spans_free(line);
+        spans_free(t, line);
         free(line->key.data);
     }
     free(t->memos);
