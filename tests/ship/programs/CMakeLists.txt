@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.10)
+project(consumer C)
+find_package(Tracebook ${WANTED} REQUIRED)
+add_executable(shared $ENV{TOP}/examples/spans.c)
+target_link_libraries(shared Tracebook::tracebook)
+add_executable(static $ENV{TOP}/examples/spans.c)
+target_link_libraries(static Tracebook::tracebook_static)
