@@ -31,11 +31,17 @@ class writer {
         handle.swap(other.handle);
         return *this;
     }
-    ~writer() { finish(); }
+    ~writer() {
+        finish();
+    }
 
-    operator tb_writer *() const noexcept { return handle.get(); }
+    operator tb_writer *() const noexcept {
+        return handle.get();
+    }
 
-    tb_name intern(const char *text) const noexcept { return tb_intern(*this, text); }
+    tb_name intern(const char *text) const noexcept {
+        return tb_intern(*this, text);
+    }
 
     /* Completes the file now, and tells whether that worked. */
     tb_status finish(tb_error *error = nullptr) const noexcept {
@@ -44,7 +50,9 @@ class writer {
 
   private:
     friend class stream;
-    static void release(tb_writer *writer) noexcept { tb_writer_close(writer, nullptr); }
+    static void release(tb_writer *writer) noexcept {
+        tb_writer_close(writer, nullptr);
+    }
     std::shared_ptr<tb_writer> handle;
 };
 
@@ -56,12 +64,16 @@ class stream {
     stream(const writer &owner, const tb_stream_options &options) noexcept
         : handle(tb_stream_open_with(owner, &options), closer{owner.handle}) {}
 
-    operator tb_stream *() const noexcept { return handle.get(); }
+    operator tb_stream *() const noexcept {
+        return handle.get();
+    }
 
   private:
     struct closer {
         std::shared_ptr<tb_writer> owner; /* tb_writer_close would free the stream */
-        void operator()(tb_stream *stream) const noexcept { tb_stream_close(stream); }
+        void operator()(tb_stream *stream) const noexcept {
+            tb_stream_close(stream);
+        }
     };
     std::unique_ptr<tb_stream, closer> handle;
 };
@@ -80,7 +92,9 @@ template <uint64_t (*now)()> class basic_span {
     }
     basic_span(const basic_span &) = delete;
     basic_span &operator=(const basic_span &) = delete;
-    ~basic_span() { tb_unwind(on, now(), depth); }
+    ~basic_span() {
+        tb_unwind(on, now(), depth);
+    }
 
   private:
     tb_stream *on;
@@ -102,12 +116,24 @@ class reader {
 
         iterator() = default;
         explicit iterator(tb_reader *reader) noexcept : from(reader), event(tb_reader_next(from)) {}
-        reference operator*() const noexcept { return *event; }
-        pointer operator->() const noexcept { return event; }
-        iterator &operator++() noexcept { return *this = iterator(from); }
-        void operator++(int) noexcept { ++*this; } /* the event before is no longer valid */
-        bool operator==(const iterator &other) const noexcept { return event == other.event; }
-        bool operator!=(const iterator &other) const noexcept { return event != other.event; }
+        reference operator*() const noexcept {
+            return *event;
+        }
+        pointer operator->() const noexcept {
+            return event;
+        }
+        iterator &operator++() noexcept {
+            return *this = iterator(from);
+        }
+        void operator++(int) noexcept {
+            ++*this;
+        } /* the event before is no longer valid */
+        bool operator==(const iterator &other) const noexcept {
+            return event == other.event;
+        }
+        bool operator!=(const iterator &other) const noexcept {
+            return event != other.event;
+        }
 
       private:
         tb_reader *from = nullptr;
@@ -119,10 +145,16 @@ class reader {
                     tb_error *error = nullptr) noexcept
         : handle(tb_reader_open(path, options, error)) {}
 
-    operator tb_reader *() const noexcept { return handle.get(); }
+    operator tb_reader *() const noexcept {
+        return handle.get();
+    }
 
-    iterator begin() const noexcept { return iterator(*this); }
-    iterator end() const noexcept { return iterator(); }
+    iterator begin() const noexcept {
+        return iterator(*this);
+    }
+    iterator end() const noexcept {
+        return iterator();
+    }
 
     /* TB_OK only if nothing is missing from what was read. The destructor cannot tell you that. */
     tb_status close(tb_error *error = nullptr) noexcept {
@@ -131,7 +163,9 @@ class reader {
 
   private:
     struct closer {
-        void operator()(tb_reader *reader) const noexcept { tb_reader_close(reader, nullptr); }
+        void operator()(tb_reader *reader) const noexcept {
+            tb_reader_close(reader, nullptr);
+        }
     };
     std::unique_ptr<tb_reader, closer> handle;
 };

@@ -35,7 +35,8 @@ Test(install, the_main_job_runs_for_a_user_who_is_not_root) {
 
 Test(install, destdir_stages_and_uninstall_removes_only_its_own) {
     const char *places = "DESTDIR=\"$PWD/stage\" PREFIX=/usr LIBDIR=/usr/lib64";
-    expect(0, "mkdir -p stage/usr/bin && touch stage/usr/bin/tbother && " MAKE " install %s", places);
+    expect(0, "mkdir -p stage/usr/bin && touch stage/usr/bin/tbother && " MAKE " install %s",
+           places);
     expect(0, "test -x stage/usr/bin/tbcheck && test -f stage/usr/lib64/libtracebook.so");
     expect(1, "grep -r \"$PWD\" stage");
     expect(1, "grep rpath stage/usr/lib64/pkgconfig/tracebook.pc");
@@ -59,8 +60,9 @@ Test(install, pkg_config_links_statically) {
     write_a_result_through_pkg_config("$(pkg-config --static --cflags --libs tracebook | "
                                       "sed s/-ltracebook/-l:libtracebook.a/)");
     expect(1, "readelf -d spans | grep libtracebook");
-    cr_assert_str_eq(expect(0, "pkg-config --modversion --with-path \"$P/lib/pkgconfig\" tracebook"),
-                     TB_VERSION "\n");
+    cr_assert_str_eq(
+        expect(0, "pkg-config --modversion --with-path \"$P/lib/pkgconfig\" tracebook"),
+        TB_VERSION "\n");
 }
 
 Test(install, cmake_finds_a_moved_installation_of_the_right_version) {
@@ -82,16 +84,18 @@ Test(install, file_knows_a_trace) {
 }
 
 Test(install, each_tool_has_its_options_in_its_page_and_completions) {
-    expect(0, "cd \"$P/share\" && export LC_ALL=C MANWIDTH=200 && for tool in $(ls ../bin); do\n"
-              "  wanted=$(../bin/$tool --usage | grep -o '\\[--[a-z][a-z-]*' | tr -d [ | sort -u)\n"
-              "  page=$(man --warnings -l man/man1/$tool.1 2>&1) && echo \"$page\" |\n"
-              "    grep -cE '^(SYNOPSIS|OPTIONS|EXAMPLES|EXIT STATUS|.*warning:.*)$' | grep -x 4 &&\n"
-              "  test \"$wanted\" = \"$(echo \"$page\" | sed -n '/^OPTIONS/,/^EXAMPLES/p' |\n"
-              "    sed -n 's/^ \\{7\\}\\(-., \\)\\?\\(--[a-z-]*\\).*/\\2/p' | sort)\" &&\n"
-              "  test \"$wanted\" = \"$(bash \"$TOP/tests/ship/complete.bash\" \"$P\" \"$tool --\")\" &&\n"
-              "  test \"$wanted\" = \"$(sed -n \"s/^ *'\\*\\?\\(--[a-z-]*\\).*/\\1/p\" \\\n"
-              "    zsh/site-functions/_$tool | sort)\" || { echo $tool differs; exit 1; }\n"
-              "done");
+    expect(0,
+           "cd \"$P/share\" && export LC_ALL=C MANWIDTH=200 && for tool in $(ls ../bin); do\n"
+           "  wanted=$(../bin/$tool --usage | grep -o '\\[--[a-z][a-z-]*' | tr -d [ | sort -u)\n"
+           "  page=$(man --warnings -l man/man1/$tool.1 2>&1) && echo \"$page\" |\n"
+           "    grep -cE '^(SYNOPSIS|OPTIONS|EXAMPLES|EXIT STATUS|.*warning:.*)$' | grep -x 4 &&\n"
+           "  test \"$wanted\" = \"$(echo \"$page\" | sed -n '/^OPTIONS/,/^EXAMPLES/p' |\n"
+           "    sed -n 's/^ \\{7\\}\\(-., \\)\\?\\(--[a-z-]*\\).*/\\2/p' | sort)\" &&\n"
+           "  test \"$wanted\" = \"$(bash \"$TOP/tests/ship/complete.bash\" \"$P\" \"$tool --\")\" "
+           "&&\n"
+           "  test \"$wanted\" = \"$(sed -n \"s/^ *'\\*\\?\\(--[a-z-]*\\).*/\\1/p\" \\\n"
+           "    zsh/site-functions/_$tool | sort)\" || { echo $tool differs; exit 1; }\n"
+           "done");
 }
 
 Test(install, the_library_has_a_page_under_each_function) {
@@ -125,7 +129,8 @@ Test(install, the_shells_complete_options_values_and_paths) {
     for (int i = 0; i < COMPLETIONS; i++) {
         const char *typed = completions[i][0], *word = completions[i][1];
         assert_contains(by_zsh ? strsep(&by_zsh, "\n") : "", word);
-        char *by_bash = (char *)expect(0, "bash \"$TOP/tests/ship/complete.bash\" \"$P\" '%s'", typed);
+        char *by_bash =
+            (char *)expect(0, "bash \"$TOP/tests/ship/complete.bash\" \"$P\" '%s'", typed);
         by_bash[strlen(by_bash) - 1] = 0;
         cr_assert_str_eq(by_bash, word, "%s: %s", typed, by_bash);
     }
