@@ -136,8 +136,9 @@ static u64 find_file_id(bytes file, const char *path, const u64 *journal_id) {
         if (id == named) return id;
         for (u64 other = 0; id != best && other < file.left; other++)
             if (header_length(file, other) && little_endian(file.at + other + 8, 8) == id)
-                votes += 1 + (header_length(file, other) == 80 &&
-                              little_endian(file.at + other + 40, 8) == other);
+                votes += file.left - other >= 80 && little_endian(file.at + other + 40, 8) == other
+                             ? 2
+                             : 1;
         if (votes > most) most = votes, best = id;
     }
     return best;

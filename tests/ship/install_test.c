@@ -6,6 +6,7 @@
 #include <tracebook.h>
 
 #include "support/harness.h"
+#include "support/specimen.h"
 
 #define MAKE "make -s -C \"$TOP\" -o all BUILD=" BUILD_DIRECTORY
 #define EXAMPLE "\"$TOP/examples/spans.c\""
@@ -30,7 +31,9 @@ static void write_a_result_through_pkg_config(const char *options) {
 }
 
 Test(install, the_main_job_runs_for_a_user_who_is_not_root) {
-    assert_contains(expect(0, "\"$TOP/tests/ship/main_job.sh\" \"$P\""), "The main job works");
+    /* LD_PRELOAD cannot name a path with a space. */
+    expect(0, "umask 077 && " MAKE " install PREFIX=\"$SCRATCH/plain\"");
+    assert_contains(expect(0, "\"$TOP/tests/ship/main_job.sh\" \"$SCRATCH/plain\""), "job works");
 }
 
 Test(install, destdir_stages_and_uninstall_removes_only_its_own) {
@@ -75,12 +78,16 @@ Test(install, cmake_finds_a_moved_installation_of_the_right_version) {
     expect(1, "%s=2", configure);
 }
 
-Test(install, file_knows_a_trace) {
+Test(install, file_knows_a_trace_and_a_journal) {
     write_a_result_through_pkg_config("$(pkg-config --cflags --libs tracebook)");
     const char *told = expect(0, "file -b -m \"$P/share/tracebook/magic\" result/*.tb");
     assert_contains(told, "Tracebook trace, format 1, file id ");
     assert_contains(expect(0, "ls result"), strtok(strrchr(told, ' ') + 1, "\n"));
     expect(1, "file -m \"$P/share/tracebook/magic\" spans spans.c | grep Tracebook");
+    specimen_free(specimen_make((specimen_plan){.killed = true}, "killed"));
+    told = expect(0, "file -b -m \"$P/share/tracebook/magic\" killed/*.tbj");
+    assert_contains(told, "Tracebook journal, format 1, file id ");
+    assert_contains(expect(0, "ls killed"), strtok(strrchr(told, ' ') + 1, "\n"));
 }
 
 Test(install, each_tool_has_its_options_in_its_page_and_completions) {
@@ -148,4 +155,10 @@ Test(install, the_cpp_header_closes_what_it_opens) {
                      "enter select at 1 with 7\nexit select at 2\nresult is whole\n"
                      "failed 1\nabsent is not whole\n");
     cr_assert_str_eq(expect(0, "tbcheck --json result second | jq -r .verdict"), "clean\n");
+}
+
+Test(install, the_cpp_example_in_the_docs_runs) {
+    expect(0, "sed -n '/^```cpp/,/^```$/{/```/!p}' \"$TOP/docs/installing.md\" >example.cpp && c++ "
+              "$CFLAGS -I\"$P/include\" example.cpp \"$P/lib/libtracebook.a\" -lxxhash -lzstd -lz");
+    cr_assert_str_eq(expect(0, "./a.out"), "parse\nlines\nparse\n");
 }

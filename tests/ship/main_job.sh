@@ -40,7 +40,7 @@ int main(void) {
 }
 END
 cc -g -finstrument-functions doomed.c -o doomed
-(setsid --wait tbrecord --calls -o killed -- ./doomed || true) 2>/dev/null
+setsid --wait tbrecord --calls -o killed -- ./doomed || true
 until tbcheck --json killed >out || true; ! grep -q '"live"' out; do sleep 0.1; done
 gives 4 interrupted tbcheck killed
 gives 1 repaired tbrepair killed
@@ -48,5 +48,5 @@ gives 0 . tbfinalize killed
 rm doomed
 gives 0 clean tbcheck killed
 gives 0 '1,\?234 .*step' tbreport --functions killed
-gives 0 'main;perish' tbreport --folded killed
+gives 0 'main;step' tbreport --folded killed
 echo "The main job works from $prefix, as user $(id -u)."

@@ -1,0 +1,39 @@
+ARCHITECTURES ?= arm64 s390x
+CPU_arm64 := aarch64
+CPU_s390x := s390x
+QEMU_FLAGS_arm64 := -p 65536 # the size of a page
+
+PACKAGES_test-portable += qemu-user jq $(foreach name,$(ARCHITECTURES), \
+	gcc-$(CPU_$(name))-linux-gnu libc6-dev-$(name)-cross)
+
+PORTABLE := $(BUILD)/portable
+PORTABLE_TEST_SOURCES := tests/portable/runner.c \
+	$(wildcard tests/support/*.c tests/library/*.c tests/damage/*.c tests/faults/*_test.c)
+EXCHANGE := $(BUILD)/tests/exchange
+
+.PHONY: test-portable emulated
+test-portable: $(BUILD)/bin/tbcheck $(BUILD)/bin/tbdump $(EXCHANGE) $(addprefix cross-,$(ARCHITECTURES)) ## the library on arm64 and s390x, under qemu-user
+	tests/portable/run.sh $(BUILD) $(foreach name,$(ARCHITECTURES),$(PORTABLE)/$(name)/emulated)
+
+$(PORTABLE)/%/sysroot/usr:
+	tests/portable/sysroot.sh $* $(@D) libxxhash-dev libzstd-dev zlib1g-dev
+
+# The tests find their programs in emulated/, where each is a script that starts the emulator.
+cross-%: $(PORTABLE)/%/sysroot/usr
+	PKG_CONFIG_LIBDIR=$< PKG_CONFIG_PATH= $(MAKE) --no-print-directory emulated BUILD=$(PORTABLE)/$* \
+		$(foreach tool,CC=gcc LD=ld AR=ar OBJCOPY=objcopy,$(subst =,=$(CPU_$*)-linux-gnu-,$(tool))) \
+		CPPFLAGS='-isystem $</include -Itests/portable -UBUILD_DIRECTORY -DBUILD_DIRECTORY=\"$(PORTABLE)/$*/emulated\"' \
+		CFLAGS='-O2 -g' LDFLAGS=-L$</lib/$(CPU_$*)-linux-gnu \
+		QEMU='qemu-$(CPU_$*) $(QEMU_FLAGS_$*) -L /usr/$(CPU_$*)-linux-gnu'
+
+emulated: $(addprefix $(BUILD)/emulated/,bin/tbcheck bin/tbrepair bin/tbdump tests/portable tests/exchange $(if $(wildcard tests/faults),tests/trials))
+
+$(BUILD)/emulated/%: $(BUILD)/% make/portable.mk
+	@mkdir -p $(@D)
+	printf '#!/bin/sh\nexec $(QEMU) "$(abspath $<)" "$$@"\n' >$@ && chmod +x $@
+
+$(BUILD)/tests/portable: $(call objects,$(PORTABLE_TEST_SOURCES))
+$(EXCHANGE): $(call objects,tests/portable/exchange.c $(wildcard tests/support/specimen*.c))
+$(BUILD)/tests/portable $(EXCHANGE): $(LIBRARY_OBJECTS)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(LIBRARY_LIBS) -o $@

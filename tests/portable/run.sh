@@ -1,0 +1,59 @@
+#!/bin/bash
+# run.sh HOST_BUILD EMULATED_BUILD...
+# Each build has bin/, and tests/exchange. An emulated one also has tests/portable and tests/trials.
+set -uo pipefail
+host=$1
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+failed=0
+
+fail() {
+    echo "FAILED: $*"
+    failed=1
+}
+
+# run_test BUILD NAME: prints one word for the tally.
+run_test() {
+    timeout 900 "$1/tests/portable" "$2" >&2
+    case $? in
+    0) echo passed ;;
+    77) echo skipped && echo "skipped: $2" >&2 ;;
+    *) echo failed && echo "FAILED: $2" >&2 ;;
+    esac
+}
+export -f run_test
+
+library_tests() {
+    "$1/tests/portable" | grep -e "${ONLY-}" |
+        xargs -P "$(nproc)" -n 1 bash -c 'run_test "$0" "$1"' "$1" | sort | uniq -c >"$work/tally"
+    echo "$1: $(xargs <"$work/tally")"
+    if grep -q failed "$work/tally" || ! grep -q passed "$work/tally"; then fail "tests in $1"; fi
+}
+
+corpus_transcript() {
+    for file in corpus/*.tb; do
+        "$1/bin/tbcheck" --json "$file"
+        echo "$file: $?"
+        "$1/bin/tbdump" --json "$file"
+    done 2>&1
+}
+
+corpus_transcript "$host" >"$work/corpus"
+grep -q '\.tb: 0$' "$work/corpus" || fail "the corpus has no good file"
+for build in "${@:2}"; do
+    library_tests "$build"
+    corpus_transcript "$build" | diff "$work/corpus" - || fail "the corpus in $build"
+done
+
+for writer; do
+    written=$(mktemp -d -p "$work")
+    "$writer/tests/exchange" write "$written" || fail "writing in $writer"
+    for reader; do
+        scratch=$(mktemp -d -p "$work")
+        "$reader/tests/exchange" read "$written" "$scratch" &&
+            "$writer/bin/tbcheck" "$scratch"/repaired-* >/dev/null ||
+            fail "$reader reading and repairing the files of $writer"
+    done
+done
+((failed)) || echo "All $# machines read the corpus and each other's files and journals alike."
+exit $failed
