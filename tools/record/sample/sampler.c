@@ -9,7 +9,10 @@
 #include "record/sample/tasks.h"
 #include "record/shared/facts.h"
 
-enum { MAX_FRAMES = 4096 };
+enum {
+    MAX_FRAMES = 4096,
+    TIME_STEP = 1000 /* an interrupt takes longer, so finer times would store only its jitter */
+};
 
 struct sampler {
     event_set events;
@@ -155,6 +158,7 @@ static void take_record(void *context, const struct perf_event_header *record, u
     sampler *self = context;
     const void *body = record + 1;
     time += self->clock_offset;
+    time -= time % TIME_STEP;
     if (record->type == PERF_RECORD_SAMPLE) take_sample(self, record, time, of_stacks);
     if (record->type == PERF_RECORD_MMAP2) take_mapping(self, record, time, of_stacks);
     if (of_stacks) return;
