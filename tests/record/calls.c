@@ -81,6 +81,13 @@ Test(record_calls, tracing_goes_on_after_a_handler_jumps_out_of_a_hook) {
     cr_assert_eq(count_events(TB_ENTER, NULL), count_events(TB_EXIT, NULL));
 }
 
+Test(record_calls, an_allocator_of_the_programs_own_is_a_leaf) {
+    expect(0, "cc -g -fno-builtin -finstrument-functions -o allocator " PROGRAMS "/allocator.c");
+    expect(0, "timeout -s KILL 60 tbrecord --calls ./allocator");
+    cr_assert_geq(count_events(TB_EXIT, "malloc"), 200000);
+    cr_assert_eq(count_events(TB_ENTER, "take") + count_events(TB_DROP, NULL), 0);
+}
+
 Test(record_calls, times_agree_with_the_monotonic_clock) {
     char *rest;
     uint64_t before = strtoull(expect(0, "tbrecord --calls ./subject timed"), &rest, 10);

@@ -48,6 +48,12 @@ Test(record_faults, a_wild_pointer_in_a_deep_stack_is_no_overflow) {
     cr_assert_str_eq(properties("end"), "file: signal SIGSEGV\n");
 }
 
+Test(record_faults, growing_past_a_limit_that_was_raised_is_no_overflow) {
+    use_sampled_subject();
+    expect(139, "ulimit -Ss 1024; tbrecord ./subject raised_limit");
+    cr_assert_str_eq(properties("end"), "file: signal SIGSEGV\n");
+}
+
 Test(record_faults, the_fault_of_a_child_is_told_though_the_command_succeeds) {
     use_traced_subject();
     expect(0, "tbrecord --calls sh -c './subject aborts; true'");

@@ -72,7 +72,7 @@ Test(record_sampling, attaches_until_the_process_ends) {
                                                                   "wait $recorder");
     assert_finalized();
     cr_assert_gt(count_events(TB_SAMPLE, "heavy"), 0);
-    cr_assert_str_eq(properties("end"), "file: the process ended\n");
+    cr_assert_str_eq(properties("end"), "file: process exit\n");
     assert_contains(run("tbrecord -o other --pid 2147483647").err, "no process 2147483647");
 }
 

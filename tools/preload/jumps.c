@@ -55,6 +55,7 @@ static void before_jump(const struct __jmp_buf_tag *buffer) {
     traced_thread *self = own.thread;
     uintptr_t target = jump_target(buffer);
     if (!self || own.busy == OWN_WORK || own.busy == RETIRED) return;
+    if (own.busy == IN_ALLOCATOR) own.busy = own.allocator_depth = 0;
     if (own.busy && (!target || is_left_behind(self, own.busy, target))) abandon_hook(self);
     if (own.busy || !target) return;
     own.busy = CALLER_STACK_POINTER;

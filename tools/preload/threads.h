@@ -39,13 +39,14 @@ typedef struct traced_thread {
 } traced_thread;
 
 /* Values of `busy`, apart from 0 and the stack pointer of the hook that is running. */
-enum { OWN_WORK = 1, RETIRED };
+enum { OWN_WORK = 1, IN_ALLOCATOR, RETIRED };
 
 typedef struct {
     volatile uintptr_t busy;
     traced_thread *thread;
     volatile bool needs_attention; /* when the hook ends, for one of these: */
     volatile uint64_t held_signals, missed_events;
+    uint32_t allocator_depth;
 } thread_slot;
 
 extern

@@ -77,10 +77,10 @@ static void say_summary(const recording *run, const sample_totals *totals) {
     static output out;
     const record_options *options = run->options;
     out.file = stderr;
-    put_format(&out, "tbrecord: ended by %s; ", run->end);
+    put_format(&out, "tbrecord: the run ended: %s; ", run->end);
     if (run->out.identity.rank < 0) {
         if (options->sample) put_count(&out, totals->samples);
-        if (options->sample) put(&out, " samples, ");
+        if (options->sample) put(&out, totals->samples == 1 ? " sample, " : " samples, ");
         put_size(&out, result_size(run->out.directory, run->out.identity.prefix));
         put(&out, "; ");
     }

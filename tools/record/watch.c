@@ -105,7 +105,7 @@ void recording_watch(recording *run) {
         if (limit)
             run->end = text_of("%s", limit);
         else if (run->options->sampling.pid && sampler_target_has_ended(run->sampler))
-            run->end = text_of("the process ended");
+            run->end = text_of("process exit");
     }
     change_state(run, RUN_STOPPED);
 }

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -232,6 +233,14 @@ KEPT void wild(void) {
     sink = wild_at_depth(10000);
 }
 
+KEPT void raised_limit(void) {
+    struct rlimit limit;
+    getrlimit(RLIMIT_STACK, &limit);
+    light(150);
+    limit.rlim_cur *= 4;
+    if (setrlimit(RLIMIT_STACK, &limit) == 0) wild();
+}
+
 KEPT void aborts(void) {
     abort();
 }
@@ -265,11 +274,12 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } modes[] = {MODE(branch),  MODE(profile), MODE(family),   MODE(until_told),
-                 MODE(phases),  MODE(timed),   MODE(endless),  MODE(killed),
-                 MODE(threads), MODE(forks),   MODE(execs),    MODE(plugins),
-                 MODE(jumps),   MODE(alarms),  MODE(timeouts), MODE(overflow),
-                 MODE(wild),    MODE(aborts),  MODE(inspects), MODE(thread_overflow)};
+    } modes[] = {MODE(branch),         MODE(profile), MODE(family),       MODE(until_told),
+                 MODE(phases),         MODE(timed),   MODE(endless),      MODE(killed),
+                 MODE(threads),        MODE(forks),   MODE(execs),        MODE(plugins),
+                 MODE(jumps),          MODE(alarms),  MODE(timeouts),     MODE(overflow),
+                 MODE(wild),           MODE(aborts),  MODE(raised_limit), MODE(inspects),
+                 MODE(thread_overflow)};
     arguments = argv + 2;
     for (size_t i = 0; argc > 1 && i < sizeof modes / sizeof *modes; i++) {
         if (strcmp(argv[1], modes[i].name) != 0) continue;

@@ -99,7 +99,7 @@ static void take_sample(sampler *self, const struct perf_event_header *record, u
     tb_stack stack = stack_of(self, sample);
     const uint64_t *registers = sample->chain + sample->chain_length;
     if ((const char *)(registers + 2) <= (const char *)record + record->size)
-        stack_observe(&sampled->stack, &sampled->process->stacks, registers[1],
+        stack_observe(&sampled->stack, &sampled->process->stacks, sample->pid, registers[1],
                       is_probe ? &stack : NULL);
     if (is_probe) return;
     tb_stream *stream = task_stream(&self->tasks, sampled);

@@ -5,7 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { KEPT_AREAS = 4096 };
+enum { KEPT_AREAS = 4096, FARTHEST_STEP = 64 << 20 };
 
 /* What counts as the main stack when it has no limit. */
 #define UNLIMITED_REACH (UINT64_C(1) << 36)
@@ -48,8 +48,18 @@ static void find_area(stack_use *use, const stack_areas *areas, uint64_t pointer
     use->searched = areas->seen;
 }
 
-void stack_observe(stack_use *use, const stack_areas *areas, uint64_t pointer,
+/* A program may raise its own limit. A stack that has grown past the old one is then no overflow,
+ * even if the process is gone and cannot be asked for the new one. */
+static void follow_raised_limit(const stack_use *use, stack_areas *areas, pid_t pid,
+                                uint64_t pointer) {
+    if (pointer >= use->area.low || use->area.low - pointer > FARTHEST_STEP) return;
+    stacks_read_limit(areas, pid);
+    if (areas->main_top - pointer > areas->main_limit + 2 * use->stride) areas->main_limit = 0;
+}
+
+void stack_observe(stack_use *use, stack_areas *areas, pid_t pid, uint64_t pointer,
                    const tb_stack *probe) {
+    if (use->area.top == areas->main_top) follow_raised_limit(use, areas, pid, pointer);
     if (!use->area.top || use->area.top == areas->main_top) find_area(use, areas, pointer);
     if (!holds(use->area, pointer)) return;
     if (!use->deepest || pointer < use->deepest) {

@@ -33,7 +33,7 @@ void stacks_note_mapping(stack_areas *areas, stack_area *guard, const mapping *n
 void stacks_read_limit(stack_areas *areas, pid_t pid);
 
 /* `probe` is the call stack at a page fault, or NULL for a sample. */
-void stack_observe(stack_use *use, const stack_areas *areas, uint64_t pointer,
+void stack_observe(stack_use *use, stack_areas *areas, pid_t pid, uint64_t pointer,
                    const tb_stack *probe);
 
 /* Both are 0 if unknown. */

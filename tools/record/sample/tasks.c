@@ -107,7 +107,10 @@ void tasks_adopt(task_table *table, pid_t pid) {
 
 void tasks_fork(task_table *table, const task *parent, pid_t pid, pid_t thread, uint64_t time) {
     process_image *process = parent->process;
-    if (pid == thread) process = add_process(table, pid, parent->name, process, time);
+    if (pid == thread) {
+        stacks_read_limit(&process->stacks, (pid_t)process->pid); /* the child may be gone by now */
+        process = add_process(table, pid, parent->name, process, time);
+    }
     add_task(table, process, thread, parent->name);
 }
 
@@ -162,8 +165,10 @@ tb_stream *task_stream(task_table *table, task *sampled) {
 void task_write_stack(const task_table *table, task *owner, uint64_t slack) {
     uint64_t high_water = stack_high_water(&owner->stack);
     if (!owner->stream || high_water <= owner->high_water_written + slack) return;
+    uint64_t size = stack_size(&owner->stack);
     write_stack_use(table->writer, tb_stream_id(owner->stream),
-                    owner->high_water_written ? 0 : stack_size(&owner->stack), high_water);
+                    size == owner->size_written ? 0 : size, high_water);
+    owner->size_written = size;
     owner->high_water_written = high_water;
 }
 

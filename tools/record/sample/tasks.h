@@ -22,7 +22,7 @@ typedef struct task {
     uint64_t thread;
     process_image *process;
     tb_stream *stream; /* opened by its first sample */
-    uint64_t ended, high_water_written;
+    uint64_t ended, size_written, high_water_written;
     stack_use stack;
     char name[16];
     TAILQ_ENTRY(task) link;
