@@ -187,3 +187,22 @@ Test(convert_exports, an_empty_selection_is_valid) {
     otf2_print("out.otf2", "-A");
     cr_assert_str_eq(perfetto_query("out.pftrace", "select count(*) || '' from slice"), "0\n");
 }
+
+Test(convert_exports, imported_categories_series_and_metadata_come_back) {
+    expect(0, "jq -n '[{ph: \"M\", name: \"thread_name\", args: {name: \"io\"}},"
+              " {ph: \"M\", name: \"thread_sort_index\", args: {sort_index: 4}},"
+              " {ph: \"X\", name: \"read\", cat: \"disk\", dur: 2}, {ph: \"C\", name: \"queue\", "
+              "args: {x: 1, y: 2.5}}]"
+              " | map(. + {pid: 1, tid: 2, ts: 5})' >in.json");
+    expect(0, "tbconvert in.json -o out.json && tbconvert in.json -o out.pftrace");
+    cr_assert_str_eq(
+        expect(0, "jq -c '.traceEvents | sort_by(.name)[] | [.ph, .cat, .args[]?]' out.json"),
+        "[\"C\",\"counter\",1,2.5]\n[\"X\",\"disk\"]\n[\"M\",\"__metadata\",\"io\"]\n[\"M\","
+        "\"instant\",4]\n");
+    cr_assert_str_eq(
+        perfetto_query(
+            "out.pftrace",
+            "select category || ' ' || name from slice union "
+            "select name || ' ' || value from counter join counter_track t on track_id = t.id"),
+        "disk read\nqueue x 1.0\nqueue x y 2.5\n");
+}

@@ -108,9 +108,10 @@ static void put_value(chrome *self, const trace_event *event, uint32_t field) {
 static void put_arguments(chrome *self, const trace_event *event) {
     const type_label *type =
         event->site.field_count ? label_of_type(self->source->labels, &event->site) : NULL;
+    uint32_t category = category_field(self->source->labels, event);
     for (uint32_t i = 0; type && i < type->field_count; i++) {
         bool stack = event->site.kind == TB_SAMPLE && i == SAMPLE_STACK;
-        if (!stack && !is_listed_field(event, i)) continue;
+        if (i == category || (!stack && !is_listed_field(event, i))) continue;
         begin_argument(self, type->fields[i]);
         put_value(self, event, i);
     }
@@ -128,9 +129,12 @@ static void put_counter(chrome *self, const trace_event *event) {
     if (!first && self->counters.count < MOST_COUNTERS)
         id_map_set(&self->counters, key, first = on->tid);
     if (first != on->tid) put_format(&self->out, ",\"id\":\"%" PRIu32 "\"", on->tid);
-    begin_argument(self, "value");
-    put_value(self, event, FIELD_VALUE);
-    omit("fields of counters left out", event->site.field_count - 1);
+    uint32_t category = category_field(self->source->labels, event);
+    for (uint32_t i = 0; i < event->site.field_count; i++) {
+        if (i == category || !is_series(event, i)) continue;
+        begin_argument(self, label_of_type(self->source->labels, &event->site)->fields[i]);
+        put_value(self, event, i);
+    }
 }
 
 static const char *phase_of(uint32_t kind) {
@@ -148,12 +152,18 @@ static void put_link(chrome *self, const trace_event *event) {
         put_format(&self->out, ",\"scope\":\"%zu\"", self->source->index);
 }
 
+/* These are written from the tracks. */
+static bool is_name_record(const char *name) {
+    return !strcmp(name, "process_name") || !strcmp(name, "thread_name");
+}
+
 static void put_event(void *context, const trace_event *event, const trace_event *last) {
     chrome *self = context;
     output *out = &self->out;
     labels *known = self->source->labels;
     uint32_t kind = event->site.kind;
-    const char *phase = phase_of(kind);
+    const char *phase = is_metadata(known, event) ? "M" : phase_of(kind);
+    if (*phase == 'M' && is_name_record(event_label(known, event)->text.data)) return;
     begin_object(self, phase, event->track->user);
     put(out, ",\"ts\":");
     put_microseconds(out, event->time);
@@ -161,9 +171,13 @@ static void put_event(void *context, const trace_event *event, const trace_event
         put(out, ",\"dur\":");
         put_microseconds(out, pair_end(event, last) - event->time);
     }
-    put(out, ",\"cat\":\"");
-    put(out, category_of(kind));
-    put(out, "\",\"name\":");
+    if (event->site.type == TB_ENTER) {
+        put(out, ",\"cat\":\"span\"");
+    } else {
+        put(out, ",\"cat\":");
+        put_json(out, category_of(known, event));
+    }
+    put(out, ",\"name\":");
     put_json(out,
              is_message(kind) ? text_bytes(tb_kind_name(kind)) : event_label(known, event)->text);
     if (*phase == 'I') put(out, ",\"s\":\"t\"");

@@ -175,8 +175,9 @@ static void annotate_text(perfetto *self, const char *key, tb_bytes text) {
 static void annotate(perfetto *self, const trace_event *event) {
     labels *known = self->source->labels;
     const type_label *type = event->site.field_count ? label_of_type(known, &event->site) : NULL;
+    uint32_t category = category_field(known, event);
     for (uint32_t i = 0; type && i < type->field_count; i++) {
-        if (!is_listed_field(event, i)) continue;
+        if (i == category || !is_listed_field(event, i)) continue;
         uint8_t held = event->site.field_types[i];
         size_t start = begin_annotation(self, type->fields[i]);
         if (is_text_field(event, i))
@@ -213,8 +214,10 @@ static void describe(perfetto *self, const trace_event *event) {
             name->ids[0] = intern(self, &self->names, INTERNED_EVENT_NAMES, name->text);
         proto_number(&self->events, EVENT_NAME_IID, name->ids[0]);
     }
-    if (kind != TB_ENTER && kind != TB_SPAN)
-        proto_text(&self->events, EVENT_CATEGORY, text_bytes(category_of(kind)));
+    bool plain =
+        event->site.type == kind || category_field(self->source->labels, event) == NO_FIELD;
+    if (!plain || (kind != TB_ENTER && kind != TB_SPAN))
+        proto_text(&self->events, EVENT_CATEGORY, category_of(self->source->labels, event));
     if (has_annotations(event)) annotate(self, event);
 }
 
@@ -235,15 +238,23 @@ static void end_slice(lane_sink *sink, lane *on, const trace_event *event) {
 }
 
 static void put_counter(perfetto *self, const perfetto_lane *on, const trace_event *event) {
-    uint32_t uuid = counter_track(self, on, event_label(self->source->labels, event)->text);
-    packet open = begin_event(self, 0, TYPE_COUNTER, uuid);
-    uint64_t bits = event->values[FIELD_VALUE].u;
-    if (event->site.kind == TB_GAUGE)
-        proto_fixed(&self->events, EVENT_DOUBLE_COUNTER, bits);
-    else
-        proto_number(&self->events, EVENT_COUNTER, bits);
-    end_timed_packet(self, open, event->time);
-    omit("fields of counters left out", event->site.field_count - 1);
+    labels *known = self->source->labels;
+    uint32_t category = category_field(known, event);
+    for (uint32_t i = 0; i < event->site.field_count; i++) {
+        if (i == category || !is_series(event, i)) continue;
+        tb_bytes name = event_label(known, event)->text;
+        char series[1024];
+        if (i)
+            snprintf(series, sizeof series, "%.700s %s", name.data,
+                     label_of_type(known, &event->site)->fields[i]);
+        packet open = begin_event(self, 0, TYPE_COUNTER,
+                                  counter_track(self, on, i ? text_bytes(series) : name));
+        if (event->site.field_types[i] == TB_FLOAT)
+            proto_fixed(&self->events, EVENT_DOUBLE_COUNTER, event->values[i].u);
+        else
+            proto_number(&self->events, EVENT_COUNTER, event->values[i].u);
+        end_timed_packet(self, open, event->time);
+    }
 }
 
 /* The stack, for flame graphs. Name, weight and other fields go in an instant beside it. */
@@ -271,6 +282,10 @@ static void put_point(lane_sink *sink, lane *on, const trace_event *event) {
     uint32_t kind = event->site.kind;
     if (kind == TB_COUNTER || kind == TB_GAUGE) {
         put_counter(self, where, event);
+        return;
+    }
+    if (is_metadata(self->source->labels, event)) {
+        omit("metadata records left out, but for the names of processes and threads", 1);
         return;
     }
     if (kind == TB_SAMPLE) put_stack(self, where, event);

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "events/omissions.h"
+
 /* An `output` that collects text in memory. */
 typedef struct {
     output out;
@@ -101,8 +103,29 @@ uint32_t first_listed_field(uint32_t kind) {
     return kind >= TB_COUNTER && kind <= TB_FLOW_END;
 }
 
-const char *category_of(uint32_t kind) {
-    if (kind == TB_ENTER || kind == TB_SPAN) return "span";
-    if (is_async(kind) || is_flow(kind)) return is_async(kind) ? "async" : "flow";
-    return tb_kind_name(kind) ? tb_kind_name(kind) : "event";
+uint32_t category_field(labels *known, const trace_event *event) {
+    if (event->site.type == event->site.kind) return NO_FIELD;
+    const type_label *type = label_of_type(known, &event->site);
+    for (uint32_t i = 0; i < type->field_count; i++)
+        if (event->site.field_types[i] == TB_NAME && !strcmp(type->fields[i], "cat")) return i;
+    return NO_FIELD;
+}
+
+tb_bytes category_of(labels *known, const trace_event *event) {
+    uint32_t kind = event->site.kind, field = category_field(known, event);
+    if (field != NO_FIELD) return field_text(known, event, field);
+    if (kind == TB_ENTER || kind == TB_SPAN) return text_bytes("span");
+    if (is_async(kind) || is_flow(kind)) return text_bytes(is_async(kind) ? "async" : "flow");
+    return text_bytes(tb_kind_name(kind) ? tb_kind_name(kind) : "event");
+}
+
+bool is_metadata(labels *known, const trace_event *event) {
+    return event->site.kind == TB_INSTANT && event->site.type != TB_INSTANT &&
+           !strcmp(label_of_type(known, &event->site)->name, "metadata");
+}
+
+bool is_series(const trace_event *counter, uint32_t field) {
+    if (counter->site.field_types[field] <= TB_FLOAT) return true;
+    omit("text fields of counters left out", 1);
+    return false;
 }

@@ -12,8 +12,18 @@ tb_bytes valid_text(tb_bytes text);
 /* A name, address, text, bytes (in hex) or stack (a frame a line, leaf first) of an event. */
 tb_bytes field_text(labels *known, const trace_event *event, uint32_t field);
 
-/* "span", "sample", "send"... */
-const char *category_of(uint32_t kind);
+/* The field `cat`, which imports have, or NO_FIELD. Viewers take it as the category. */
+enum { NO_FIELD = TB_MAX_FIELDS };
+uint32_t category_field(labels *known, const trace_event *event);
+
+/* That field, or else "span", "sample", "send"... */
+tb_bytes category_of(labels *known, const trace_event *event);
+
+/* An instant that stands for an imported "M" record of Chrome JSON. */
+bool is_metadata(labels *known, const trace_event *event);
+
+/* Each number of a counter is a series; others of its fields are counted as left out. */
+bool is_series(const trace_event *counter, uint32_t field);
 
 /* "window", say. */
 const char *cut_text(cut_reason cut);
