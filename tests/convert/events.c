@@ -1,5 +1,6 @@
 /* The parts in tools/events/, against plain models. */
 #include "convert/traces.h"
+#include "events/id_map.h"
 #include "events/long_spans.h"
 #include "events/number_queue.h"
 #include "events/span_sorter.h"
@@ -90,4 +91,14 @@ Test(convert_events, a_minimum_keeps_exactly_the_long_spans_in_either_order) {
         cr_assert_eq(event_source_close(&source, &job), 0);
         cr_assert_arr_eq(&seen, &wanted, sizeof seen);
     }
+}
+
+Test(convert_events, small_seeds_with_short_bytes_give_distinct_keys) {
+    id_map keys = {0};
+    for (uint64_t seed = 0; seed < 64; seed++)
+        for (uint64_t bytes = 0; bytes < 256; bytes++)
+            for (size_t size = 1; size <= sizeof bytes; size++)
+                id_map_set(&keys, id_of_bytes(seed, &bytes, size), 1);
+    cr_assert_eq(keys.count, 64 * 256 * 8);
+    id_map_clear(&keys);
 }

@@ -46,6 +46,7 @@ uint64_t id_of_pair(uint64_t first, uint64_t second) {
     return XXH3_64bits((uint64_t[]){first, second}, 2 * sizeof first);
 }
 
+/* Not XXH3's own seed: with a few bytes, a change in the one can undo a change in the other. */
 uint64_t id_of_bytes(uint64_t seed, const void *data, size_t size) {
-    return XXH3_64bits_withSeed(data, size, seed);
+    return id_of_pair(seed, XXH3_64bits(data, size));
 }
