@@ -22,17 +22,17 @@ $(BENCH)/stb.o:
 WORKLOAD_script := bench/workloads/script.c $(BENCH)/duktape.o
 WORKLOAD_images := bench/workloads/images.c $(BENCH)/stb.o
 
-$(BUILD)/obj/bench/calls/%.o $(BUILD)/obj/bench/support/%.o $(BUILD)/obj/bench/wide/%.o: \
-	INCLUDES += $(BENCH_FLAGS)
+$(BUILD)/obj/bench/calls/%.o: INCLUDES += $(BENCH_FLAGS)
 
 $(BENCH)/%.calls: $$(WORKLOAD_$$*) $(BUILD)/obj/bench/calls/capture.o | $(STATIC_LIBRARY)
 	$(CC) $(INSTRUMENTED) $^ $(STATIC_LIBRARY) $(LIBRARY_LIBS) -pthread -lm -o $(BENCH)/capture-$*
 	$(BENCH)/capture-$* >$@
 
-$(BENCH)/barectf/barectf.c: bench/calls/barectf.yaml
+$(BENCH)/barectf/barectf.c: bench/support/barectf.yaml
 	@mkdir -p $(@D)
 	barectf generate --code-dir $(@D) --headers-dir $(@D) --metadata-dir $(@D) $<
-$(BUILD)/tidy/bench/calls/with_barectf.ok: $(BENCH)/barectf/barectf.c
+$(addprefix $(BUILD)/tidy/bench/,calls/with_barectf.ok wide/shapes.ok wide/threads.ok): \
+	 $(BENCH)/barectf/barectf.c
 
 # With link-time optimisation, so that the generated tracer is inlined into the replay loop.
 COMPARE_SOURCES := $(filter-out %/capture.c,$(wildcard bench/calls/*.c)) \
@@ -46,6 +46,21 @@ $(BENCH)/compare: $(COMPARE_SOURCES) $(STATIC_LIBRARY)
 $(BENCH)/compare-shared: $(COMPARE_SOURCES) $(SHARED_LIBRARY)
 	$(COMPARE) -Wl,-rpath,'$$ORIGIN/../lib' -o $@
 
-.PHONY: bench bench-calls
+$(BENCH)/wide: $(wildcard bench/wide/*.c) $(filter-out %/compare.c %_lttng.c,$(COMPARE_SOURCES)) \
+	$(STATIC_LIBRARY)
+	$(COMPARE) $(LIBRARY_LIBS) -o $@
+
+.PHONY: bench bench-calls bench-wide
 bench-calls: all $(BENCH)/compare $(BENCH)/compare-shared $(BENCH)/script.calls $(BENCH)/images.calls ## writing, size and reading against the peers
 	bench/calls/run $(BUILD)
+
+bench-wide: all $(BENCH)/wide $(BENCH)/script.calls ## other shapes of event, threads, filters, latency; ONLY picks a part
+	$(RM) -r $(BENCH)/work && mkdir $(BENCH)/work
+	cd $(BENCH)/work && ../wide ../script.calls $(ONLY)
+
+# One after the other, whatever -j says. bench-scale stands apart: it takes long, and much disk.
+BENCHMARKS := calls wide record finalize report convert perf foreign
+PACKAGES_bench-wide += $(PACKAGES_bench-calls)
+PACKAGES_bench += $(PACKAGES_bench-calls)
+bench: ## all benchmarks but bench-scale
+	set -e; for part in $(BENCHMARKS); do $(MAKE) --no-print-directory bench-$$part; done

@@ -30,6 +30,9 @@ static inline void answer_add(answer *so_far, uint64_t time, uint64_t function_p
     so_far->sum += time * (function_plus_one + 1);
 }
 
+/* Adds its events to `truth`. */
+call_trace load_calls(const char *path, answer *truth);
+
 /* Each writes a whole trace into a new directory, from open to close. */
 typedef void replay(const call_trace *trace, const char *directory);
 replay write_tracebook, write_tracebook_zlib, write_tracebook_with_clock,

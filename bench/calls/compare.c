@@ -1,8 +1,5 @@
 /* Replays a captured call trace into Tracebook and its peers, in turns, and prints the ratios.
  * Usage: compare CAPTURE TITLE, in an empty directory and with the tools on PATH. */
-#include <stdio.h>
-#include <stdlib.h>
-
 #include "calls/calls.h"
 #include "support/measure.h"
 
@@ -10,20 +7,6 @@ enum { ROUNDS = 9, SLOW_ROUNDS = 3 };
 
 static call_trace trace;
 static answer truth;
-
-static void load(const char *path) {
-    call *calls = malloc(CAPTURED_CALLS * sizeof *calls);
-    FILE *file = fopen(path, "rb");
-    require(calls && file && fread(calls, sizeof *calls, CAPTURED_CALLS, file) == CAPTURED_CALLS,
-            path);
-    fclose(file);
-    trace = (call_trace){calls, CAPTURED_CALLS, 0};
-    uint64_t time = FIRST_TIME;
-    for (size_t i = 0; i < trace.count; i++) {
-        if (calls[i].function >= trace.functions) trace.functions = calls[i].function + 1U;
-        answer_add(&truth, time += calls[i].delta, calls[i].is_exit ? 0 : calls[i].function + 1U);
-    }
-}
 
 static double per_event(double seconds) {
     return seconds * 1e9 / (double)trace.count;
@@ -137,7 +120,7 @@ static void compare_reading(void) {
 
 int main(int argc, char **argv) {
     require(argc == 3, "usage: compare CAPTURE TITLE");
-    load(argv[1]);
+    trace = load_calls(argv[1], &truth);
     print_heading(argv[2]);
     compare_writing();
     compare_sizes();

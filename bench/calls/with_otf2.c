@@ -5,7 +5,7 @@
 #include "support/otf2_archive.h"
 
 void write_otf2(const call_trace *trace, const char *directory) {
-    OTF2_Archive *archive = archive_open(directory, false);
+    OTF2_Archive *archive = archive_open(directory);
     OTF2_EvtWriter *writer = OTF2_Archive_GetEvtWriter(archive, 0);
     uint64_t time = FIRST_TIME;
     for (const call *own = trace->calls, *end = own + trace->count; own < end; own++) {

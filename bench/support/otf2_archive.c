@@ -1,6 +1,5 @@
 #include "support/otf2_archive.h"
 
-#include <otf2/OTF2_Pthread_Locks.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -37,7 +36,7 @@ static void take_chunk_back(void *user, OTF2_FileType type, OTF2_LocationRef loc
     if (final) free(*buffer);
 }
 
-OTF2_Archive *archive_open(const char *directory, bool for_threads) {
+OTF2_Archive *archive_open(const char *directory) {
     static const OTF2_FlushCallbacks flushing = {always_flush, NULL};
     static const OTF2_MemoryCallbacks memory = {lend_chunk, take_chunk_back};
     OTF2_Archive *archive =
@@ -47,7 +46,6 @@ OTF2_Archive *archive_open(const char *directory, bool for_threads) {
     OTF2_Archive_SetFlushCallbacks(archive, &flushing, NULL);
     OTF2_Archive_SetMemoryCallbacks(archive, &memory, NULL);
     OTF2_Archive_SetSerialCollectiveCallbacks(archive);
-    if (for_threads) OTF2_Pthread_Archive_SetLockingCallbacks(archive, NULL);
     OTF2_Archive_OpenEvtFiles(archive);
     return archive;
 }

@@ -4,7 +4,7 @@
 
 #include <otf2/otf2.h>
 
-OTF2_Archive *archive_open(const char *directory, bool for_threads);
+OTF2_Archive *archive_open(const char *directory);
 
 /* Defines the locations and regions, and closes. The event writers are closed already. */
 void archive_close(OTF2_Archive *archive, uint32_t locations, uint32_t regions, uint64_t last_time);
