@@ -42,6 +42,7 @@ typedef struct {
     size_t definition_count;
     uint64_t refused;   /* writes that should have been accepted, and were not */
     bool writing;       /* events[count] is on its way, and may or may not be in the result */
+    bool hides_enters;  /* a drop has opened spans, so exits may lack their labels */
     tb_status closed;   /* what opening the writer gave if it failed, else closing it */
     tb_status unsynced; /* the last failure of tb_sync */
     specimen_event events[SPECIMEN_EVENTS];

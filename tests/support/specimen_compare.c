@@ -85,13 +85,14 @@ static const char *difference(const comparing *job, const specimen_event *own,
     if (own->depth != event->depth) return "depth";
     bool enter_is_hidden =
         site->kind == TB_EXIT && !site->name && !site->frame && (own->site.name || own->site.frame);
-    if (enter_is_hidden && !job->gap_count && !job->written->refused) return "enter";
+    if (enter_is_hidden && !job->gap_count && !job->written->refused && !job->written->hides_enters)
+        return "enter";
     if (!enter_is_hidden && (own->site.name != site->name || own->site.frame != site->frame))
         return "label";
     if (job->clock_is_lost && own->stream == SPECIMEN_CLOCKED_STREAM)
         return job->told_definitions ? NULL : "clock, without a word";
     if (own->time != event->time) return "time";
-    if (site->kind == TB_EXIT && !enter_is_hidden && own->entered != event->entered)
+    if (site->kind == TB_EXIT && (site->name || site->frame) && own->entered != event->entered)
         return "time of entry";
     return own->digest == specimen_digest_values(site, event->values) ? NULL : "value";
 }
@@ -99,7 +100,8 @@ static const char *difference(const comparing *job, const specimen_event *own,
 static void compare_event(comparing *job, const tb_event *event) {
     bool is_drop = event->site.kind == TB_DROP;
     job->reading->events += !is_drop;
-    job->reading->dropped += is_drop ? event->values[DROP_COUNT].u : 0;
+    if (is_drop)
+        job->reading->dropped = saturating_add(job->reading->dropped, event->values[DROP_COUNT].u);
     const specimen_event *own = find_written(job, event);
     const char *changed = own ? difference(job, own, event) : NULL;
     if (!own && !(is_drop && job->written->refused))
