@@ -200,6 +200,7 @@ void specimen_write(specimen *list, const char *result) {
     for (uint32_t round = 0; round < plan->rounds; round++) {
         write_round(&job, round, SPECIMEN_STREAMS - (round > 1));
         if (round == 1) tb_stream_close(job.lines[SPECIMEN_STREAMS - 1].handle);
+        if (plan->after_round) plan->after_round(round);
         if (round + 1 == plan->rounds) break;
         tb_status status = tb_sync(job.writer, NULL);
         if (status)

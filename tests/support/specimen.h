@@ -20,6 +20,7 @@ typedef struct {
     size_t padding;        /* bytes of noise attached in each round */
     bool killed;           /* its process ends without closing the writer */
     tb_writer_options options;
+    void (*after_round)(uint32_t round); /* before its tb_sync */
 } specimen_plan;
 
 typedef struct {
