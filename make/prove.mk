@@ -8,3 +8,19 @@ FUZZ_SOURCES += $(DAMAGE_SOURCES)
 $(foreach target,file_reader journal_replay check_repair, \
 	$(eval FUZZ_SEEDS_$(target) := $(wildcard corpus)) $(eval FUZZ_FLAGS_$(target) := -max_len=12000))
 FUZZ_FLAGS_round_trip := -max_len=2000
+
+PACKAGES_sweep += $(PACKAGES_test)
+
+.PHONY: sweep corpus
+sweep: all $$(TEST_RUNNER) ## every trial of the damage sweeps, of which `test` runs a share
+	SWEEP=1 $(TEST_RUNNER) --filter '@(sweep|journal_sweep|lies)/*'
+
+$(BUILD)/obj/corpus/%.o: INCLUDES += $(TEST_FLAGS)
+$(BUILD)/obj/corpus/%.o: WARNINGS := -Wall -Wextra
+$(BUILD)/tests/generate-corpus: $(call objects,corpus/generate.c $(DAMAGE_SOURCES)) $(LIBRARY_OBJECTS)
+	@mkdir -p $(@D)
+	$(LINK) -Wl,--wrap=os_random,--wrap=os_boot_id $^ $(LIBRARY_LIBS) -o $@
+
+corpus: $(BUILD)/tests/generate-corpus $(addprefix $(BUILD)/bin/,tbcheck tbdump) ## add the specimens that corpus/ lacks, and renew the transcripts
+	cd corpus && $(abspath $<) && for file in *.tb; do \
+		PATH="$(abspath $(BUILD)/bin):$$PATH" ./transcript.sh $$file >$${file%.tb}.txt; done

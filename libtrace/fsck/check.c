@@ -5,7 +5,12 @@
 #include "base/error.h"
 #include "read/problems.h"
 
-void check_file(tb_file *file, const tb_check_options *options, tb_report *report) {
+static void audit(trace *source, bool decode, tb_report *report) {
+    if (trace_is_readable(source)) audit_whole(source, decode);
+    trace_report(source, report);
+}
+
+void check_file(tb_file *file, check_depth depth, tb_report *report) {
     trace *source = trace_of(file);
     if (!source) {
         *report = (tb_report){
@@ -14,9 +19,14 @@ void check_file(tb_file *file, const tb_check_options *options, tb_report *repor
         return;
     }
     source->told_lost_sections = UINT32_MAX; /* tell_everything tells them, once */
-    if (trace_is_readable(source)) audit_whole(source, !(options->flags & TB_QUICK));
-    trace_report(source, report);
+    audit(source, depth == CHECK_DECODED, report);
+    if (depth == CHECK_DECODED_UNLESS_CLEAN && report->verdict != TB_CLEAN)
+        audit(source, true, report);
     tell_everything(source);
+}
+
+static void check_as_asked(tb_file *file, const tb_check_options *options, tb_report *report) {
+    check_file(file, options->flags & TB_QUICK ? CHECK_CHECKSUMS : CHECK_DECODED, report);
 }
 
 void tb_report_add(tb_report *sum, const tb_report *own) {
@@ -80,5 +90,5 @@ tb_status tb_check(const char *path, const tb_check_options *given, tb_report *s
     if (sum) *sum = (tb_report){.verdict = TB_UNSUPPORTED, .failure = TB_INVALID};
     if (!path) return fail(error, TB_INVALID, "no result is named");
     if (!options_adopt(&options, sizeof options, given, error)) return TB_INVALID;
-    return each_file(path, &options, check_file, sum, error);
+    return each_file(path, &options, check_as_asked, sum, error);
 }

@@ -6,8 +6,11 @@
 
 typedef void file_job(tb_file *file, const tb_check_options *options, tb_report *report);
 
+/* A repair vouches for all that it indexes, so it decodes whatever it is going to change. */
+typedef enum { CHECK_CHECKSUMS, CHECK_DECODED_UNLESS_CLEAN, CHECK_DECODED } check_depth;
+
 /* Audits the file, tells its problems, and leaves it loaded if it can be. */
-file_job check_file;
+void check_file(tb_file *file, check_depth depth, tb_report *report);
 
 tb_status each_file(const char *path, const tb_check_options *options, file_job *job,
                     tb_report *sum, tb_error *error);

@@ -69,7 +69,8 @@ static bool writer_may_live_elsewhere(resumption *job, const trace *source) {
 static void repair_file(tb_file *file, const tb_check_options *options, tb_report *report) {
     resumption job = {0};
     int code = file->listing_error ? file->listing_error : lock_or_create(&job, file);
-    check_file(file, &(tb_check_options){0}, report);
+    check_file(file, options->flags & TB_QUICK ? CHECK_DECODED_UNLESS_CLEAN : CHECK_DECODED,
+               report);
     if (report->failure || report->verdict == TB_CLEAN) {
         resume_free(&job);
         return;

@@ -25,8 +25,6 @@ typedef struct {
     uint32_t run_index;
     uint64_t events_seen;
     bool skipped;
-    unsigned told_generation;
-    map told_losses;
 } run_source;
 
 struct tb_reader {

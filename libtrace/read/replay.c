@@ -180,7 +180,7 @@ static recovery_state judge(const replaying *job) {
     os_boot_id(boot_id);
     if (!header->boot || header->boot != boot_hash(boot_id)) return RECOVERY_OTHER_BOOT;
     bool is_aged = scanned->writer_last > header->written;
-    bool is_uncounted = header->updating && scanned->writer_end < header->written;
+    bool is_uncounted = header->updating && job->source->journal.file_is_cut;
     return job->flawed || is_aged || is_uncounted ? RECOVERY_HARMED : RECOVERY_COMPLETE;
 }
 
@@ -199,6 +199,7 @@ void replay(trace *source, journal_copy *copy) {
     }
     flush(&job);
     recovery *result = &source->journal;
+    result->file_is_cut = source->scanned.writer_end < copy->header.written;
     result->state = judge(&job);
     result->flaw_position = copy->flaw_position;
     result->events = sums->events - sums->drop_records - before;

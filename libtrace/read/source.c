@@ -13,10 +13,9 @@ static bool loss_is_wanted(tb_reader *reader, trace *source, const loss *gap) {
 
 /* When a file is begun, and again whenever a scan has found more. */
 static void tell_news(tb_reader *reader, trace *source) {
-    run_source *own = &reader->source;
-    bool is_first = own->told_generation == 0;
+    bool is_first = source->told_generation == 0;
     if (source->account_generation != source->generation) audit_whole(source, false);
-    own->told_generation = source->generation;
+    source->told_generation = source->generation;
     if (!trace_is_readable(source)) return;
     bool touches = !trace_end_is_proved(source) || !source->account.sums.lost;
     for (size_t i = 0; !touches && i < source->account.losses.count; i++)
@@ -24,13 +23,18 @@ static void tell_news(tb_reader *reader, trace *source) {
     if (touches) tell_faults(source);
     for (size_t i = 0; i < source->account.losses.count; i++) {
         const loss *gap = &source->account.losses.items[i];
-        uint64_t key = checksum(cursor_over(gap, offsetof(loss, from))) + source->serial;
-        if (map_get(&own->told_losses, key) || !loss_is_wanted(reader, source, gap)) continue;
-        map_put(source->memory, &own->told_losses, key, 1);
+        uint64_t key = checksum(cursor_over(gap, offsetof(loss, from)));
+        if (map_get(&source->told_losses, key) || !loss_is_wanted(reader, source, gap)) continue;
+        map_put(source->memory, &source->told_losses, key, 1);
         tell_loss(source, gap);
     }
     tell_unplaced_loss(source);
     if (is_first) tell_unproved_end(source);
+}
+
+static void tell_if_rescanned(tb_reader *reader, trace *source) {
+    if (source->told_generation && source->told_generation != source->generation)
+        tell_news(reader, source);
 }
 
 static bool entry_is_wanted(void *context, const index_entry *entry) {
@@ -73,7 +77,6 @@ void source_end_file(tb_reader *reader) {
     if (!own->current) return;
     tb_file *file = own->current->file;
     walker_free(&own->walk);
-    map_free(own->current->memory, &own->told_losses);
     own->current = NULL;
     own->head = (directory){0};
     reader->files->bytes_done += file->size;
@@ -87,8 +90,7 @@ void source_end_file(tb_reader *reader) {
 static void check_count(tb_reader *reader) {
     run_source *own = &reader->source;
     trace *source = own->current;
-    if (own->told_generation && own->told_generation != source->generation)
-        tell_news(reader, source);
+    tell_if_rescanned(reader, source);
     if (own->skipped || !trace_is_readable(source) ||
         own->events_seen >= source->account.sums.events)
         return;
@@ -101,8 +103,7 @@ static bool next_frame(tb_reader *reader) {
     for (;;) {
         if (own->current && walker_next(&own->walk, &own->found)) {
             if (own->found.header.section != TB_SECTION_EVENTS) continue;
-            if (own->told_generation && own->told_generation != own->current->generation)
-                tell_news(reader, own->current);
+            tell_if_rescanned(reader, own->current);
             shelf_progress(own->current, own->found.position);
             own->head = directory_open(own->found.payload);
             own->run_index = 0;

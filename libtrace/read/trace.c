@@ -130,6 +130,7 @@ void trace_unload(tb_file *file) {
     ARRAY_FREE(memory, &source->audited_tables);
     ARRAY_FREE(memory, &source->scanned.faults);
     ARRAY_FREE(memory, &source->roots);
+    map_free(memory, &source->told_losses);
     ledger_free(&source->account);
     os_close(&source->handle);
     budget_give(memory, source);

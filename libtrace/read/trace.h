@@ -96,6 +96,7 @@ typedef enum {
 
 typedef struct {
     recovery_state state;
+    bool file_is_cut; /* it lacks frames that the writer had appended */
     uint64_t flaw_position;
     uint64_t acknowledged; /* events numbered, by the journal's own count */
     uint64_t events;       /* replayed, drop records apart */
@@ -133,8 +134,10 @@ struct trace {
     recovery journal;
     ledger account;
     unsigned account_generation;
-    bool account_is_whole;    /* built from every frame, not from a footer */
-    uint32_t settled_streams; /* up to this id, a stream without a tally was closed */
+    bool account_is_whole;     /* built from every frame, not from a footer */
+    uint64_t audited_sequence; /* that the next frame should have */
+    bool has_unknown_frames;   /* lost ones, with no footer after them to say what they defined */
+    uint32_t settled_streams;  /* up to this id, a stream without a tally was closed */
     table_refs audited_tables;
 
     struct {
@@ -143,6 +146,10 @@ struct trace {
         bool complete;
     } sections[SECTION_SLOTS];
     uint32_t told_lost_sections; /* bits */
+    unsigned told_generation;
+    map told_losses;
+    tb_range times; /* of all its events */
+    unsigned times_generation;
     struct clocks *clocks;
     struct streams *streams;
     struct places *places;

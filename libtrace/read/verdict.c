@@ -47,6 +47,8 @@ static tb_verdict verdict_of(const trace *source) {
 
 tb_range trace_times(trace *source) {
     trace_nanoseconds(source, 0, 0); /* loading the clocks can replace the roots */
+    if (source->times_generation == source->generation) return source->times;
+    source->times_generation = source->generation;
     summary whole, part_of;
     summary_clear(&whole);
     cursor roots = cursor_over(source->roots.items, source->roots.count);
@@ -55,8 +57,8 @@ tb_range trace_times(trace *source) {
     for (size_t i = 0; i < source->journal.frames.count; i++)
         if (summary_of_frame(&part_of, &source->journal.frames.items[i]))
             summary_merge(&whole, &part_of);
-    tb_range times;
-    return summary_times(source, &whole, &times) ? times : (tb_range){0, 0};
+    if (!summary_times(source, &whole, &source->times)) source->times = (tb_range){0, 0};
+    return source->times;
 }
 
 void trace_report(trace *source, tb_report *report) {

@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "format/journal.h"
+
 enum { PAYLOAD_SIZE_AT = 20, PAYLOAD_HASH_AT = 64, HEADER_HASH_AT = 72 };
 
 image image_of(const void *bytes, size_t size) {
@@ -101,6 +103,12 @@ void image_mend_checksums(image own) {
                        cursor_child(&rest, cursor_fixed(&size, sizeof(uint32_t))));
         store_checksum(start + HEADER_HASH_AT, cursor_over(start, HEADER_HASH_AT));
     }
+}
+
+void journal_change_boot(image journal) {
+    store_checksum(journal.bytes + JOURNAL_BOOT * WORD, cursor_over("another boot", 12));
+    store_checksum(journal.bytes + JOURNAL_HASH * WORD,
+                   cursor_over(journal.bytes, JOURNAL_HASH * WORD));
 }
 
 result_image result_load(const char *directory) {

@@ -33,6 +33,8 @@ frame image_find_frame(image own, tb_section section, size_t nth);
 /* Gives whatever starts with the magic the checksums that it needs to pass. */
 void image_mend_checksums(image own);
 
+void journal_change_boot(image journal);
+
 /* The only file of a result, and its journal. */
 typedef struct {
     char path[PATH_MAX];

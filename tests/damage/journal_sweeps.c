@@ -76,7 +76,6 @@ Test(journal_sweep, zero_repeat_drop_and_insert_pages) {
     }
 }
 
-/* As a power cut leaves it, the boot id says so; here nothing does but the journal itself. */
 Test(journal_sweep, age_it_whole) {
     for (uint64_t seed = 0; seed < 4; seed++) {
         subject own = make(KILLED, seed);
@@ -89,9 +88,11 @@ Test(journal_sweep, age_it_whole) {
     }
 }
 
+/* Only a power cut leaves pages of different ages, so the boot is another. */
 Test(journal_sweep, age_it_by_the_page) {
     for (uint64_t seed = 0; seed < 4; seed++) {
         subject own = make(KILLED, seed);
+        own.has_rebooted = true;
         for (uint32_t round = 0; round + 1 < ROUNDS; round++) {
             image aged = journal_of_round(round);
             for (size_t at = 0; at < aged.size; at += SMALL_SLOT)

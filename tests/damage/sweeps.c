@@ -10,7 +10,7 @@ typedef void sweep_function(subject *own, size_t page, uint64_t share);
 
 static void sweep_small_files(sweep_function *sweep, const char *name, size_t page,
                               uint64_t share) {
-    for (unsigned i = 0; i < STATE_COUNT * 3; i++) {
+    for (unsigned i = 0; i < STATE_COUNT * (page == 1 ? 1 : 3); i++) {
         specimen_plan plan = {i, .options.codec = (tb_codec)(i % 3)};
         if (page == PAGE) plan.rounds = 8, plan.round_events = 200, plan.padding = 1500;
         subject own = subject_make((subject_state)(i % STATE_COUNT), plan, "result");
@@ -136,11 +136,11 @@ static void scatter(subject *own, size_t page, uint64_t share) {
 }
 
 Test(sweep, cut_at_every_byte) {
-    sweep_small_files(cut, "cuts", 1, 200);
+    sweep_small_files(cut, "cuts", 1, 60);
 }
 
 Test(sweep, flip_a_bit_in_every_byte) {
-    sweep_small_files(flip, "flipped bits", 1, 100);
+    sweep_small_files(flip, "flipped bits", 1, 40);
 }
 
 Test(sweep, zero_repeat_swap_drop_and_insert_pages) {
@@ -149,7 +149,7 @@ Test(sweep, zero_repeat_swap_drop_and_insert_pages) {
 }
 
 Test(sweep, zero_drop_and_repeat_whole_frames) {
-    sweep_small_files(move_frames, "whole frames", 1, 4);
+    sweep_small_files(move_frames, "whole frames", 1, 2);
 }
 
 Test(sweep, splice_in_another_trace) {

@@ -86,6 +86,8 @@ static void foresee(const subject *own, image file, image journal, forecast *due
     *due = (forecast){image_equals(file, sound), image_equals(journal, own->sound.journal),
                       same == sound.size, .keeps_definitions = true};
     frame found;
+    for (size_t at = sound.size; image_next_frame(file, &at, &found);)
+        due->only_grew &= !is_in(sound, file.bytes + found.position, FRAME_HEADER_SIZE, 0);
     for (size_t at = 0; image_next_frame(sound, &at, &found);) {
         const frame_header *header = &found.header;
         bool is_kept =
@@ -156,6 +158,10 @@ static void judge_verdict(const subject *own, const forecast *due, const finding
     } else if (own->state != KILLED) {
         HOLDS(report->verdict == TB_DAMAGED && report->end_proved == due->has_end);
         HOLDS(report->unrepaired_loss == (!is_whole || !due->has_end));
+    } else if (own->has_rebooted) {
+        HOLDS(!report->end_proved && report->verdict != TB_CLEAN);
+        HOLDS(report->verdict == (report->lost_events ? TB_DAMAGED : TB_INTERRUPTED) ||
+              got->reading.missing_definitions);
     } else if (due->journal_is_sound) {
         HOLDS(report->end_proved && report->unrepaired_loss == !is_whole);
         HOLDS(report->verdict == TB_INTERRUPTED || report->verdict == TB_DAMAGED);
@@ -199,6 +205,7 @@ void trial(subject *own, image file, image journal, const char *format, ...) {
     vsnprintf(own->label + length, sizeof own->label - (size_t)length, format, arguments);
     va_end(arguments);
     own->trials++;
+    if (own->has_rebooted) journal_change_boot(journal);
     result_save(own->sound.path, file, journal);
     foresee(own, file, journal, &due);
     examine(own, &got);

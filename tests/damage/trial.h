@@ -16,6 +16,7 @@ typedef enum {
 typedef struct {
     subject_state state;
     specimen *written;
+    bool has_rebooted; /* each trial's journal is made one of another boot */
     result_image sound;
     char label[96]; /* how to find a failed trial again */
     uint64_t random, trials;

@@ -37,13 +37,16 @@ static uint64_t draw(writing *job, uint64_t below) {
     return (job->random >> 24) % below;
 }
 
-static uint32_t define(writing *job, tb_definition definition) {
-    specimen *list = job->list;
-    definition.id = tb_define(job->writer, &definition);
+static uint32_t note_definition(specimen *list, tb_definition definition) {
     if (definition.id && list->definition_count < SPECIMEN_DEFINITIONS)
         list->definitions[list->definition_count++] = (specimen_definition){
             definition.section, definition.id, specimen_digest_definition(&definition)};
     return definition.id;
+}
+
+static uint32_t define(writing *job, tb_definition definition) {
+    definition.id = tb_define(job->writer, &definition);
+    return note_definition(job->list, definition);
 }
 
 #define DEFINE(job, which, ...) define(job, (tb_definition){TB_SECTION_##which, __VA_ARGS__})
@@ -80,6 +83,10 @@ static void open_streams(writing *job) {
         tb_stream *handle = tb_stream_open_with(job->writer, &options);
         job->lines[i] =
             (timeline){handle, tb_stream_id(handle), .scale = clocked ? SPECIMEN_TICK : 1};
+        if (job->process)
+            note_definition(job->list, (tb_definition){TB_SECTION_STREAMS, job->lines[i].id,
+                                                       .stream = {names[i], job->process, clocked,
+                                                                  options.thread, 0}});
     }
 }
 
