@@ -24,3 +24,22 @@ $(BUILD)/tests/generate-corpus: $(call objects,corpus/generate.c $(DAMAGE_SOURCE
 corpus: $(BUILD)/tests/generate-corpus $(addprefix $(BUILD)/bin/,tbcheck tbdump) ## add the specimens that corpus/ lacks, and renew the transcripts
 	cd corpus && $(abspath $<) && for file in *.tb; do \
 		PATH="$(abspath $(BUILD)/bin):$$PATH" ./transcript.sh $$file >$${file%.tb}.txt; done
+
+PACKAGES_coverage += $(PACKAGES_test) gcovr
+PACKAGES_mutants += $(PACKAGES_test)
+COVERAGE_BUILD ?= build-coverage
+LEAST_BRANCH_COVERAGE := 95
+
+.PHONY: coverage mutants
+coverage: ## run the tests, and require 95% of the branches in format/, read/ and fsck/
+	find $(COVERAGE_BUILD) -name '*.gcda' -delete 2>/dev/null || true
+	$(MAKE) --no-print-directory test BUILD=$(COVERAGE_BUILD) CC=gcc CFLAGS='-O1 -g' \
+		LDFLAGS=--coverage COVERED='--coverage -O0'
+	gcovr --filter 'libtrace/(format|read|fsck)/' --branches --print-summary \
+		--html-details $(COVERAGE_BUILD)/coverage.html --txt - \
+		--fail-under-branch $(LEAST_BRANCH_COVERAGE) $(COVERAGE_BUILD)/obj/libtrace
+
+$(foreach part,format read fsck,$(BUILD)/obj/libtrace/$(part)/%.o): override CFLAGS += $(COVERED)
+
+mutants: ## remove one safeguard after another, and require that the tests notice
+	tests/damage/mutants.sh

@@ -3,15 +3,8 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "read/atlas.h"
 #include "read/tables.h"
-
-typedef struct {
-    uint32_t process; /* 0 for the kernel's */
-    uint32_t id;
-    uint64_t start, end, time, file_offset;
-    uint64_t reach; /* the highest end of its process's mappings up to this one */
-    bool unmapped;
-} mapping;
 
 typedef struct {
     uint32_t module, id;
@@ -19,7 +12,7 @@ typedef struct {
     uint32_t location, flags;
 } binding;
 
-enum { REMEMBERED_BITS = 10 };
+enum { REMEMBERED_BITS = 10, MOST_ANCESTORS = 1024 };
 
 typedef struct {
     uint32_t process;
@@ -28,7 +21,7 @@ typedef struct {
 } remembered;
 
 struct places {
-    ARRAY_OF(mapping) mappings;
+    atlas modules;
     ARRAY_OF(binding) bindings;
     uint32_t last_module, last_lost_module;
     remembered *recent;
@@ -47,9 +40,8 @@ static void add_mapping(void *context, const tb_definition *definition) {
                      own->end,
                      own->time,
                      own->file_offset,
-                     own->end,
                      own->kind == TB_MODULE_UNMAPPED};
-    (void)ARRAY_PUSH(source->memory, &all->mappings, added);
+    (void)ARRAY_PUSH(source->memory, &all->modules.mappings, added);
 }
 
 static void add_binding(void *context, const tb_definition *definition) {
@@ -58,12 +50,6 @@ static void add_binding(void *context, const tb_definition *definition) {
     const tb_symbol *own = &definition->symbol;
     binding added = {own->module, definition->id, own->address, own->location, own->flags};
     (void)ARRAY_PUSH(source->memory, &source->places->bindings, added);
-}
-
-static int by_process_and_start(const void *left, const void *right) {
-    const mapping *a = left, *b = right;
-    int order = compare_numbers(a->process, b->process);
-    return order ? order : compare_numbers(a->start, b->start);
 }
 
 static int by_module_and_address(const void *left, const void *right) {
@@ -82,62 +68,46 @@ static struct places *load(trace *source) {
     if (all->last_module < source->account.highest[TB_SECTION_MODULES] ||
         !trace_is_readable(source))
         all->last_lost_module = UINT32_MAX;
-    ARRAY_SORT(&all->mappings, by_process_and_start);
     ARRAY_SORT(&all->bindings, by_module_and_address);
-    for (size_t i = 0; i < all->mappings.count; i++) {
-        mapping *own = &all->mappings.items[i];
+    for (size_t i = 0; i < all->modules.mappings.count; i++) {
+        mapping *own = &all->modules.mappings.items[i];
         own->time = trace_nanoseconds(source, 0, own->time);
-        if (i && own[-1].process == own->process) own->reach = greater(own->reach, own[-1].reach);
     }
+    atlas_build(&all->modules, source->memory);
     if (source->memory->used < source->memory->limit / 2)
         all->recent = budget_take(source->memory, sizeof *all->recent << REMEMBERED_BITS);
     return all;
 }
 
-/* How many of the sorted items are not above `key`. */
-static size_t count_up_to(const void *items, size_t count, size_t size, const void *key,
-                          int (*compare)(const void *, const void *)) {
+static const binding *find_binding(const struct places *all, uint32_t module, uint64_t address) {
+    const binding key = {module, UINT32_MAX, address, 0, 0};
     size_t low = 0;
-    while (low < count) {
-        size_t middle = (low + count) / 2;
-        if (compare((const char *)items + middle * size, key) <= 0)
+    for (size_t high = all->bindings.count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (by_module_and_address(&all->bindings.items[middle], &key) <= 0)
             low = middle + 1;
         else
-            count = middle;
+            high = middle;
     }
-    return low;
-}
-
-/* Narrows the place's validity by every mapping that covers the address. */
-static const mapping *find_mapping(const struct places *all, uint32_t process, uint64_t time,
-                                   uint64_t address, tb_place *place) {
-    const mapping key = {.process = process, .start = address}, *best = NULL;
-    for (size_t i = count_up_to(all->mappings.items, all->mappings.count, sizeof key, &key,
-                                by_process_and_start);
-         i--;) {
-        const mapping *own = &all->mappings.items[i];
-        if (own->process != process || own->reach <= address) break;
-        if (own->end <= address) continue;
-        if (own->time > time)
-            place->until = lesser(place->until, own->time);
-        else
-            place->from = greater(place->from, own->time);
-        if (own->time <= time && (!best || own->id > best->id)) best = own;
-    }
-    return best;
+    const binding *last = low ? &all->bindings.items[low - 1] : NULL;
+    return last && last->module == module && last->address == address ? last : NULL;
 }
 
 static const mapping *mapping_in_force(trace *source, uint32_t process, uint64_t time,
                                        uint64_t address, tb_place *place) {
     const struct places *all = source->places;
-    const mapping *found = process ? find_mapping(all, process, time, address, place) : NULL;
-    if (!found) found = find_mapping(all, 0, time, address, place);
+    const mapping *found =
+        process ? atlas_find(&all->modules, process, time, address, place) : NULL;
+    /* A lost record of the process itself would go before the kernel's and its parents'. */
+    if (!found && process && all->last_lost_module) return NULL;
+    if (!found) found = atlas_find(&all->modules, 0, time, address, place);
     tb_definition own;
-    for (tb_place unused = {0}; !found &&
+    size_t ancestors = 0;
+    for (tb_place unused = {0}; !found && ancestors++ < MOST_ANCESTORS &&
                                 trace_lookup_used(source, TB_SECTION_PROCESSES, process, &own) &&
                                 (process = own.process.parent);)
-        found = find_mapping(all, process, trace_nanoseconds(source, 0, own.process.fork_time),
-                             address, &unused);
+        found = atlas_find(&all->modules, process,
+                           trace_nanoseconds(source, 0, own.process.fork_time), address, &unused);
     /* A lost record with a higher id might have replaced it. */
     return found && !found->unmapped && found->id > all->last_lost_module ? found : NULL;
 }
@@ -149,11 +119,8 @@ static tb_place place_address(trace *source, uint32_t process, uint64_t time, ui
     if (!found) return place;
     place.module = found->id;
     place.offset = address - found->start + found->file_offset;
-    const binding key = {found->id, UINT32_MAX, address, 0, 0};
-    size_t end = count_up_to(all->bindings.items, all->bindings.count, sizeof key, &key,
-                             by_module_and_address);
-    const binding *bound = end ? &all->bindings.items[end - 1] : NULL;
-    if (bound && bound->module == found->id && bound->address == address) {
+    const binding *bound = find_binding(all, found->id, address);
+    if (bound) {
         place.location = bound->location;
         place.flags = bound->flags;
     }
@@ -202,7 +169,7 @@ const tb_place *tb_resolve(tb_file *file, uint32_t process, uint64_t time, uint6
 void places_free(trace *source) {
     struct places *all = source->places;
     if (!all) return;
-    ARRAY_FREE(source->memory, &all->mappings);
+    atlas_free(&all->modules, source->memory);
     ARRAY_FREE(source->memory, &all->bindings);
     budget_give(source->memory, all->recent);
     budget_give(source->memory, all);

@@ -143,7 +143,7 @@ bool trace_distrust(trace *source, survey_depth depth, uint64_t position) {
     if (!trace_is_readable(source) || source->scanned.depth >= depth) return false;
     survey_file(source, depth, 0, cursor_over(NULL, 0));
     const survey *scanned = &source->scanned;
-    if (!scanned->fault_count || scanned->faults.items[0].position >= scanned->valid_end)
+    if (!scanned->faults.count || scanned->faults.items[0].position >= scanned->valid_end)
         add_fault(source, (fault){RULE_INDEX, position, 0});
     return true;
 }

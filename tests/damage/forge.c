@@ -141,7 +141,10 @@ static image encode_entries(const index_entry *entries, size_t count) {
     return own;
 }
 
-void forge_fold(forge *job, size_t count) {
+void forge_fold(forge *job) {
+    size_t count = 0;
+    for (size_t i = 0; i < job->entries.count; i++) count += !job->entries.items[i].level;
+    if (count < FORGE_FANOUT) return;
     const index_entry *below = job->entries.items + job->entries.count - count;
     index_entry above = {below->level + 1, job->out.size,         0,
                          below->first,     below[count - 1].last, {0}};
@@ -173,9 +176,7 @@ void forge_copy(forge *job, image from) {
         if (found.header.section == TB_SECTION_INDEX || found.header.section == TB_SECTION_FOOTER)
             continue;
         forge_frame(job, found.header, found.payload);
-        size_t leaves = 0;
-        for (size_t i = 0; i < job->entries.count; i++) leaves += !job->entries.items[i].level;
-        if (leaves >= FORGE_FANOUT) forge_fold(job, leaves);
+        forge_fold(job);
         if (found.header.section == TB_SECTION_EVENTS && ++blocks == 2) forge_footer(job, 0);
     }
 }

@@ -34,8 +34,8 @@ void forge_frame(forge *job, frame_header kind, cursor payload);
 /* The frames of `from` but its index and footers, with index frames and a checkpoint between. */
 void forge_copy(forge *job, image from);
 
-/* Moves the last `count` entries into an index frame. */
-void forge_fold(forge *job, size_t count);
+/* Moves the entries of level 0 into an index frame, if they are at least FORGE_FANOUT. */
+void forge_fold(forge *job);
 void forge_footer(forge *job, uint32_t flags);
 
 /* Frees all but the bytes. */

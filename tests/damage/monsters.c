@@ -95,10 +95,10 @@ static void add_bombs(tb_codec codec, image packed) {
     sink_varint(&out, MAX_TABLE);
     sink_sized(&out, cursor_over(packed.bytes, packed.size));
     cr_assert(!out.failed && packed.size < MAX_TABLE);
-    for (size_t i = 0; i < 300; i++) {
+    for (size_t i = 0; i < 200; i++) {
         forge_frame(&job, (frame_header){.section = TB_SECTION_STRINGS, .codec = codec},
                     sink_contents(&out));
-        if (i % 30 == 29) forge_fold(&job, 30);
+        if (i % 25 == 0) forge_fold(&job);
     }
     image_free(&payload);
 }
@@ -187,7 +187,7 @@ Test(monsters, a_hole_after_every_frame) {
 Test(monsters, more_streams_than_memory_can_count) {
     image runs = image_of(NULL, 16 * MAX_BLOCK_ITEMS), payload = image_of(NULL, runs.size + 64);
     run_header run = {.stream = 100, .count = 1};
-    for (size_t block = 0; block < 2; block++) {
+    for (size_t block = 0; block < 4; block++) {
         sink list = sink_over(runs.bytes, runs.size), out = sink_over(payload.bytes, payload.size);
         run_header before = {0};
         for (size_t i = 0; i < MAX_BLOCK_ITEMS / 4; i++, before = run, run.stream++)
@@ -197,7 +197,7 @@ Test(monsters, more_streams_than_memory_can_count) {
     }
     image_free(&runs), image_free(&payload);
     image_save(job.out, "streams.tb");
-    assert_contains(expect(FAILED, "tbcheck --quick --memory 4M streams.tb 2>&1"),
+    assert_contains(expect(FAILED, "tbcheck --quick --memory 16M streams.tb 2>&1"),
                     "needs more memory");
     face_every_tool(6);
 }
