@@ -19,6 +19,7 @@ typedef struct {
     dev_t device;
     ino_t inode;
     mode_t mode;
+    int sync_failure;
 } os_file;
 
 /* Opens only regular files. */
@@ -36,7 +37,12 @@ int os_read(os_file *file, void *data, size_t size, uint64_t offset);
 /* Writes all or fails, and never raises SIGXFSZ. Signal-safe. */
 int os_write(os_file *file, const void *data, size_t size, uint64_t offset);
 int os_truncate(os_file *file, uint64_t size);
+
+/* Once the kernel has refused, it always fails: the pages may have been dropped. */
 int os_sync(os_file *file);
+
+/* Syncs the directory that holds `path`. */
+int os_sync_name(const char *path);
 
 /* Whether a store to a shared mapping of written bytes cannot raise SIGBUS on a full disk. */
 bool os_overwrites_in_place(os_file *file);
@@ -60,9 +66,6 @@ typedef enum { PATH_FILE, PATH_DIRECTORY } path_kind;
 
 int os_path_kind(const char *path, path_kind *kind);
 int os_make_directories(const char *path, mode_t mode);
-
-/* Syncs the directory that holds `path`. */
-int os_sync_name(const char *path);
 int os_link(const char *target, const char *path);
 
 /* EEXIST if `to` is there. */
@@ -83,8 +86,11 @@ void *os_reallocate(void *memory, size_t size);
 void *os_pages(size_t size);
 void os_free_pages(void *pages, size_t size);
 
-/* Gives the memory back; it stays usable, with any contents. */
+/* Gives back the pages that lie wholly in a range; they stay usable, with any contents. */
 void os_discard_pages(void *pages, size_t size);
+
+/* Takes the faults of a first write to each page in one call. */
+void os_prepare_pages(void *pages, size_t size);
 
 /* One page that a forked child sees as zeros. */
 void *os_page_wiped_on_fork(void);
@@ -96,7 +102,8 @@ void os_wake(_Atomic uint32_t *word);
 /* With all signals blocked. */
 int os_start_thread(pthread_t *thread, void *(*run)(void *), void *context);
 
-/* Whether the only threads left in the process are those of os_start_thread. */
+/* Whether the only threads left in the process are those that have marked themselves. */
+void os_mark_own_thread(void);
 bool os_only_our_threads_live(void);
 
 /* A memory barrier on every thread of the process; false if the kernel refuses. */

@@ -1,6 +1,9 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
 #include <linux/magic.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -10,33 +13,44 @@
 
 #include "base/os.h"
 
-enum { FIRST_FREE_DESCRIPTOR = 3 };
+enum { FIRST_FREE_DESCRIPTOR = 3, FAR_DESCRIPTOR = 256, MOST_REOPENINGS = 8 };
+
+/* A descriptor, or -errno. The host's printf must not land in it. If the host closes a `far` one
+ * just before it is used, the number is not among those that the host's next files get. */
+static int open_aside(const char *path, int flags, mode_t mode, bool far) {
+    int first = (int)TEMP_FAILURE_RETRY(open(path, flags | O_CLOEXEC, mode));
+    if (first < 0) return -errno;
+    int moved = far && first < FAR_DESCRIPTOR ? fcntl(first, F_DUPFD_CLOEXEC, FAR_DESCRIPTOR) : -1;
+    if (moved < 0 && first >= FIRST_FREE_DESCRIPTOR) return first;
+    if (moved < 0 && (moved = fcntl(first, F_DUPFD_CLOEXEC, FIRST_FREE_DESCRIPTOR)) < 0)
+        moved = -errno;
+    close(first);
+    return moved;
+}
 
 /* A descriptor, or -errno. O_NONBLOCK keeps a FIFO from hanging the open. */
 static int open_regular(const char *path, int flags, mode_t mode, struct stat *facts) {
-    int descriptor;
-    do descriptor = open(path, flags | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, mode);
-    while (descriptor < 0 && errno == EINTR);
-    if (descriptor < 0) return -errno;
-    int result = descriptor;
-    if (fstat(descriptor, facts) != 0) {
-        result = -errno;
-    } else if (!S_ISREG(facts->st_mode)) {
-        result = S_ISDIR(facts->st_mode) ? -EISDIR : -ESPIPE;
-    } else if (descriptor < FIRST_FREE_DESCRIPTOR) { /* the host's printf must not land here */
-        result = fcntl(descriptor, F_DUPFD_CLOEXEC, FIRST_FREE_DESCRIPTOR);
-        if (result < 0) result = -errno;
-    }
-    if (result != descriptor) close(descriptor);
-    return result;
+    int descriptor =
+        open_aside(path, flags | O_NONBLOCK | O_NOCTTY, mode, (flags & O_ACCMODE) != O_RDONLY);
+    if (descriptor < 0) return descriptor;
+    int code = fstat(descriptor, facts) != 0 ? errno
+               : S_ISREG(facts->st_mode)     ? 0
+               : S_ISDIR(facts->st_mode)     ? EISDIR
+                                             : ESPIPE;
+    if (code) close(descriptor);
+    return code ? -code : descriptor;
 }
 
 int os_open(os_file *file, const char *path, int flags, mode_t mode) {
     struct stat facts = {0};
     int descriptor = open_regular(path, flags, mode, &facts);
     if (descriptor < 0) return -descriptor;
-    *file = (os_file){path,         descriptor,   flags & O_ACCMODE,
-                      facts.st_dev, facts.st_ino, facts.st_mode & ACCESSPERMS};
+    *file = (os_file){.path = path,
+                      .descriptor = descriptor,
+                      .access = flags & O_ACCMODE,
+                      .device = facts.st_dev,
+                      .inode = facts.st_ino,
+                      .mode = facts.st_mode & ACCESSPERMS};
     return 0;
 }
 
@@ -82,45 +96,72 @@ int os_size(os_file *file, uint64_t *size) {
     return descriptor < 0 ? -descriptor : 0;
 }
 
-int os_read(os_file *file, void *data, size_t size, uint64_t offset) {
-    int descriptor = checked(file);
-    if (descriptor < 0) return -descriptor;
-    size_t done = 0;
-    while (done < size) {
-        ssize_t got = pread(descriptor, (char *)data + done, size - done, (off_t)(offset + done));
-        if (got == 0) break;
-        if (got < 0 && errno != EINTR) return errno;
-        if (got > 0) done += (size_t)got;
+/* Whether a call has only been interrupted, or the host has closed its descriptor under it. */
+static bool is_worth_repeating(unsigned *reopenings) {
+    return errno == EINTR || (errno == EBADF && ++*reopenings <= MOST_REOPENINGS);
+}
+
+/* Makes a call on `descriptor`. `result` is what it gives, or -errno. */
+#define ON_DESCRIPTOR(file, result, call)                                                          \
+    for (unsigned reopenings = 0;;) {                                                              \
+        int descriptor = checked(file);                                                            \
+        if (((result) = descriptor) < 0 || ((result) = (call)) >= 0) break;                        \
+        (result) = -errno;                                                                         \
+        if (!is_worth_repeating(&reopenings)) break;                                               \
     }
-    memset((char *)data + done, 0, size - done);
+
+int os_read(os_file *file, void *data, size_t size, uint64_t offset) {
+    size_t done = 0;
+    for (ssize_t got = 1; done < size && got; done += (size_t)got) {
+        ON_DESCRIPTOR(file, got,
+                      pread(descriptor, (char *)data + done, size - done, (off_t)(offset + done)))
+        if (got < 0) return (int)-got;
+    }
+    if (done < size) memset((char *)data + done, 0, size - done);
     return 0;
 }
 
 int os_write(os_file *file, const void *data, size_t size, uint64_t offset) {
     struct rlimit limit;
     if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + size > limit.rlim_cur) return EFBIG;
-    int descriptor = checked(file);
-    if (descriptor < 0) return -descriptor;
-    for (size_t done = 0; done < size;) {
-        ssize_t put =
-            pwrite(descriptor, (const char *)data + done, size - done, (off_t)(offset + done));
-        if (put == 0) return ENOSPC;
-        if (put < 0 && errno != EINTR) return errno;
-        if (put > 0) done += (size_t)put;
+    ssize_t put;
+    for (size_t done = 0; done < size; done += (size_t)put) {
+        ON_DESCRIPTOR(
+            file, put,
+            pwrite(descriptor, (const char *)data + done, size - done, (off_t)(offset + done)))
+        if (put <= 0) return put ? (int)-put : ENOSPC;
     }
     return 0;
 }
 
 int os_truncate(os_file *file, uint64_t size) {
-    int descriptor = checked(file);
-    if (descriptor < 0) return -descriptor;
-    return TEMP_FAILURE_RETRY(ftruncate(descriptor, (off_t)size)) ? errno : 0;
+    int result;
+    ON_DESCRIPTOR(file, result, ftruncate(descriptor, (off_t)size))
+    return -result;
+}
+
+static int sync_data(os_file *file, int descriptor) {
+    int result = fdatasync(descriptor);
+    if (result && errno != EINTR && errno != EBADF) file->sync_failure = errno;
+    return result;
 }
 
 int os_sync(os_file *file) {
-    int descriptor = checked(file);
-    if (descriptor < 0) return -descriptor;
-    return TEMP_FAILURE_RETRY(fdatasync(descriptor)) ? errno : 0;
+    if (file->sync_failure) return file->sync_failure;
+    int result;
+    ON_DESCRIPTOR(file, result, sync_data(file, descriptor))
+    return -result;
+}
+
+int os_sync_name(const char *path) {
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", path);
+    int directory = open_aside(dirname(copy), O_RDONLY | O_DIRECTORY, 0, true);
+    if (directory == -EACCES) return 0; /* one that may be written, but not read */
+    if (directory < 0) return -directory;
+    int code = TEMP_FAILURE_RETRY(fsync(directory)) ? errno : 0;
+    if (code != EBADF) close(directory);
+    return code == EINVAL ? 0 : code; /* some file systems have nothing to sync */
 }
 
 static uint32_t file_system_of(os_file *file) {
@@ -148,7 +189,11 @@ static void *map_unforked(int descriptor, int protection, uint64_t offset, size_
 }
 
 void *os_map_shared(os_file *file, uint64_t offset, size_t size) {
-    return map_unforked(checked(file), PROT_READ | PROT_WRITE, offset, size);
+    void *pages = NULL;
+    int result;
+    ON_DESCRIPTOR(file, result,
+                  (pages = map_unforked(descriptor, PROT_READ | PROT_WRITE, offset, size)) ? 0 : -1)
+    return pages;
 }
 
 int os_lock(const char *path, bool as_writer, void **lock) {

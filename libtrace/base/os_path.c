@@ -1,7 +1,5 @@
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,16 +14,6 @@ int os_path_kind(const char *path, path_kind *kind) {
     if (stat(path, &facts) != 0) return errno;
     *kind = S_ISDIR(facts.st_mode) ? PATH_DIRECTORY : PATH_FILE;
     return 0;
-}
-
-int os_sync_name(const char *path) {
-    char copy[PATH_MAX];
-    snprintf(copy, sizeof copy, "%s", path);
-    int directory = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (directory < 0) return errno == EACCES ? 0 : errno; /* one that may be written, not read */
-    int code = TEMP_FAILURE_RETRY(fsync(directory)) ? errno : 0;
-    close(directory);
-    return code == EINVAL ? 0 : code; /* some file systems have nothing to sync */
 }
 
 int os_make_directories(const char *path, mode_t mode) {

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/random.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <tracebook.h>
@@ -35,7 +36,13 @@ void os_free_pages(void *pages, size_t size) {
 }
 
 void os_discard_pages(void *pages, size_t size) {
-    madvise(pages, size, MADV_DONTNEED);
+    size_t page = (size_t)getpagesize(), skipped = -(uintptr_t)pages % page;
+    if (size >= skipped + page)
+        madvise((char *)pages + skipped, (size - skipped) / page * page, MADV_DONTNEED);
+}
+
+void os_prepare_pages(void *pages, size_t size) {
+    madvise(pages, size, MADV_POPULATE_WRITE);
 }
 
 void *os_page_wiped_on_fork(void) {
@@ -59,8 +66,11 @@ int os_start_thread(pthread_t *thread, void *(*run)(void *), void *context) {
     pthread_sigmask(SIG_SETMASK, &all, &before);
     int code = pthread_create(thread, NULL, run, context);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (!code) pthread_setname_np(*thread, THREAD_NAME);
     return code;
+}
+
+void os_mark_own_thread(void) {
+    pthread_setname_np(pthread_self(), THREAD_NAME);
 }
 
 static void read_line(const char *path, char *line, size_t capacity) {
@@ -71,23 +81,31 @@ static void read_line(const char *path, char *line, size_t capacity) {
     line[strcspn(line, "\n")] = 0;
 }
 
-/* By name, not by count, because the process may hold a second copy of the library. */
-static bool is_ours_or_dead(void *verdict, const char *task) {
+/* By name, because the process may hold a second copy of the library. */
+static bool count_ours_or_dead(void *count, const char *task) {
     char path[64], status[64];
     if (*task == '.') return true;
     snprintf(path, sizeof path, "/proc/self/task/%.20s/stat", task);
     read_line(path, status, sizeof status);
     const char *state = strrchr(status, ')');
-    return *(bool *)verdict =
-               state && (strncmp(state, ") Z", 3) == 0 || strstr(status, "(" THREAD_NAME ")"));
+    bool counts = state && (strncmp(state, ") Z", 3) == 0 || strstr(status, "(" THREAD_NAME ")"));
+    *(nlink_t *)count += counts;
+    return counts;
+}
+
+static nlink_t thread_count(void) {
+    struct stat facts;
+    return stat("/proc/self/task", &facts) == 0 ? facts.st_nlink - 2 : 0;
 }
 
 bool os_only_our_threads_live(void) {
-    char main_thread[24];
-    bool verdict = false;
-    snprintf(main_thread, sizeof main_thread, "%d", getpid());
-    return is_ours_or_dead(&verdict, main_thread) &&
-           os_list("/proc/self/task", is_ours_or_dead, &verdict) == 0 && verdict;
+    /* The link is there while the main thread lives, and asking takes none of the host's
+     * descriptors. A listing can miss a thread while others start and end; the count cannot. */
+    char first;
+    if (readlink("/proc/self/exe", &first, 1) >= 0) return false;
+    nlink_t all = thread_count(), ours = 0;
+    return all && os_list("/proc/self/task", count_ours_or_dead, &ours) == 0 && ours == all &&
+           thread_count() == all;
 }
 
 bool os_fence_all_threads(void) {

@@ -17,6 +17,7 @@ void appender_free(appender *to) {
     if (!to->account) return;
     ARRAY_FREE(to->account->memory, &to->entries);
     ARRAY_FREE(to->account->memory, &to->scratch);
+    ARRAY_FREE(to->account->memory, &to->copy);
 }
 
 static int write_frame(appender *to, frame_header header, sink payload, uint64_t *position) {
@@ -32,9 +33,10 @@ static int write_frame(appender *to, frame_header header, sink payload, uint64_t
     added.header.payload_hash = checksum(added.payload);
     uint8_t *start = payload.start - FRAME_HEADER_SIZE;
     frame_header_encode(&added.header, start);
+    if (to->torn) to->torn = os_truncate(to->file, to->end);
     int code = os_write(to->file, start, frame_size(&added.header), to->end);
     if (code) {
-        os_truncate(to->file, to->end); /* the next frame may be shorter than this torn one */
+        to->torn = os_truncate(to->file, to->end); /* the next frame may be shorter */
         return code;
     }
     summary contents;
@@ -48,9 +50,9 @@ static int write_frame(appender *to, frame_header header, sink payload, uint64_t
     return 0;
 }
 
-static bool scratch_payload(appender *to, size_t size, sink *payload) {
-    if (!ARRAY_RESERVE(to->account->memory, &to->scratch, FRAME_HEADER_SIZE + size)) return false;
-    *payload = sink_over(to->scratch.items + FRAME_HEADER_SIZE, size);
+static bool payload_in(appender *to, byte_array *room, size_t size, sink *payload) {
+    if (!ARRAY_RESERVE(to->account->memory, room, FRAME_HEADER_SIZE + size)) return false;
+    *payload = sink_over(room->items + FRAME_HEADER_SIZE, size);
     return true;
 }
 
@@ -63,7 +65,7 @@ static int fold_entries(appender *to) {
         index_entry above = {
             .level = full->level + 1, .first = full->first, .last = full[INDEX_FANOUT - 1].last};
         sink payload;
-        if (!scratch_payload(to, INDEX_FANOUT * MAX_ENTRY_SIZE, &payload)) return ENOMEM;
+        if (!payload_in(to, &to->scratch, INDEX_FANOUT * MAX_ENTRY_SIZE, &payload)) return ENOMEM;
         for (size_t i = 0; i < INDEX_FANOUT; i++) {
             index_entry_encode(&payload, &full[i]);
             summary_merge(&above.contents, &full[i].contents);
@@ -100,7 +102,7 @@ int appender_add_footer(appender *to, uint32_t flags) {
     size_t entries_size = to->entries.count * MAX_ENTRY_SIZE + 1;
     size_t bound = footer_bound(to->account, entries_size);
     sink payload;
-    if (!scratch_payload(to, bound + entries_size, &payload)) return ENOMEM;
+    if (!payload_in(to, &to->scratch, bound + entries_size, &payload)) return ENOMEM;
     sink entries = sink_over(payload.start + bound, entries_size);
     for (size_t i = 0; i < to->entries.count; i++)
         index_entry_encode(&entries, &to->entries.items[i]);
@@ -120,29 +122,24 @@ int appender_add(appender *to, frame_header kind, sink payload, uint64_t *positi
 
 int appender_copy(appender *to, const frame *source, uint8_t flags, uint64_t *position) {
     size_t size = cursor_left(&source->payload);
-    uint8_t *copy = budget_take(to->account->memory, FRAME_HEADER_SIZE + size);
-    if (!copy) return ENOMEM;
-    sink payload = sink_over(copy + FRAME_HEADER_SIZE, size);
+    sink payload;
+    if (!payload_in(to, &to->copy, size, &payload)) return ENOMEM;
     sink_bytes(&payload, source->payload.at, size);
     frame_header kind = {
         .section = source->header.section, .codec = source->header.codec, .flags = flags};
-    int code = appender_add(to, kind, payload, position);
-    budget_give(to->account->memory, copy);
-    return code;
+    return appender_add(to, kind, payload, position);
 }
 
 int appender_sync(appender *to) {
     pthread_mutex_lock(&to->sync_lock);
     uint64_t end = to->end;
-    if (!to->sync_failure && end > to->synced) to->sync_failure = os_sync(to->file);
-    if (!to->sync_failure && !to->name_synced) to->sync_failure = os_sync_name(to->file->path);
-    int code = to->sync_failure;
+    int code = end > to->synced ? os_sync(to->file) : 0;
     if (!code) {
-        to->name_synced = true;
         pthread_mutex_lock(&to->lock);
         to->synced = end;
         pthread_mutex_unlock(&to->lock);
     }
+    if (!code && !to->name_synced) to->name_synced = !(code = os_sync_name(to->file->path));
     pthread_mutex_unlock(&to->sync_lock);
     return code;
 }

@@ -20,11 +20,10 @@ typedef struct {
 
     pthread_mutex_t lock, sync_lock;
     uint64_t appended, synced, checkpoint_at;
-    int sync_failure;
-    bool name_synced;
+    bool name_synced, torn;        /* torn: part of a frame may lie past `end` */
     ARRAY_OF(index_entry) entries; /* the top of the index */
     index_entry latest;            /* frames that are not under `entries` yet */
-    byte_array scratch;
+    byte_array scratch, copy;      /* kept, or each calling thread's malloc arena would hold one */
 } appender;
 
 void appender_start(appender *to);
@@ -42,7 +41,7 @@ int appender_add(appender *to, frame_header kind, sink payload, uint64_t *positi
 int appender_copy(appender *to, const frame *source, uint8_t flags, uint64_t *position);
 int appender_add_footer(appender *to, uint32_t flags);
 
-/* After one failure it always fails: the kernel may have dropped the pages. */
+/* Syncs the file and, once, its name. */
 int appender_sync(appender *to);
 
 /* Reads a frame that an appender wrote. EBADMSG if it is not intact. */

@@ -16,25 +16,24 @@ uint32_t writer_own_process(tb_writer *writer) {
 }
 
 int writer_flush_definitions(tb_writer *writer) {
-    pthread_mutex_lock(&writer->lock);
+    lock_in_turn(&writer->turnstile, &writer->lock);
     int code = registry_flush(&writer->names);
     pthread_mutex_unlock(&writer->lock);
     return code;
 }
 
 /* The rest is small, and says what the events already written mean. */
-static bool is_stopped_by_data_limit(tb_section section) {
-    return section == TB_SECTION_STRINGS || section == TB_SECTION_LOCATIONS ||
-           section == TB_SECTION_ATTACHMENTS;
-}
+enum {
+    STOPPED_BY_DATA_LIMIT =
+        1 << TB_SECTION_STRINGS | 1 << TB_SECTION_LOCATIONS | 1 << TB_SECTION_ATTACHMENTS
+};
 
 /* The caller holds the writer's lock. */
 static tb_status define(tb_writer *writer, tb_definition *definition) {
     definition->id = 0;
     if (writer->finished) return TB_INVALID;
-    if (writer->current->out.end >= writer->options.data_limit &&
-        is_stopped_by_data_limit(definition->section))
-        return TB_DROPPED;
+    writer->names.stopped_sections =
+        writer->current->out.end >= writer->options.data_limit ? STOPPED_BY_DATA_LIMIT : 0;
     if (definition->section == TB_SECTION_MODULES && !definition->module.process &&
         !(definition->module.process = writer_own_process(writer)))
         return TB_DROPPED;
@@ -105,6 +104,8 @@ tb_status tb_attach(tb_writer *writer, const char *name, const void *data, size_
         status = define(writer, &piece);
         part_of->offset += part_of->data.size;
         if (status != TB_OK || part_of->offset == size) break;
+        pthread_mutex_unlock(&writer->lock); /* a large blob must not hold up the sealers */
+        lock_in_turn(&writer->turnstile, &writer->lock);
     }
     pthread_mutex_unlock(&writer->lock);
     return status;

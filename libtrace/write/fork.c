@@ -5,11 +5,18 @@
 static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
 static tb_writer *writers;
 
+void writer_init_locks(tb_writer *writer) {
+    pthread_rwlock_init(&writer->lifecycle, NULL);
+    pthread_mutex_init(&writer->adoption, NULL);
+    pthread_mutex_init(&writer->turnstile, NULL);
+    pthread_mutex_init(&writer->lock, NULL);
+}
+
 /* With these held, the definitions and the index that the child will copy are consistent. */
 static void before_fork(void) {
     pthread_mutex_lock(&list_lock);
     for (tb_writer *writer = writers; writer; writer = writer->next) {
-        pthread_mutex_lock(&writer->lock);
+        lock_in_turn(&writer->turnstile, &writer->lock);
         if (writer->current) pthread_mutex_lock(&writer->current->out.lock);
     }
 }
@@ -25,7 +32,7 @@ static void after_fork(void) {
 static void in_child(void) {
     after_fork();
     for (tb_writer *writer = writers; writer; writer = writer->next) {
-        pthread_rwlock_init(&writer->lifecycle, NULL);
+        writer_init_locks(writer);
         for (tb_stream *stream = writer->streams; stream; stream = stream->next_in_writer)
             stream_forget_parent(stream);
         if (!writer->current) continue;

@@ -4,16 +4,30 @@
 #include <fcntl.h>
 #include <stdlib.h>
 
+#include "base/error.h"
+
 enum { EXTENT = LARGE_SLOT }; /* a multiple of every page size */
 
+struct home_extent {
+    struct home_extent *next;
+    journal_area area;
+    slot slots[EXTENT / SMALL_SLOT];
+};
+
+static bool write_words(journal_file *journal, const uint64_t *words, size_t count,
+                        uint64_t offset) {
+    PROTECT_HOST;
+    return os_write(&journal->file, words, count * WORD, offset) == 0;
+}
+
 bool journal_mirror(journal_file *journal, journal_area area, size_t index, size_t count) {
-    return !journal->mirrored || os_write(&journal->file, area.words + index, count * WORD,
-                                          area.offset + index * WORD) == 0;
+    return !journal->mirrored ||
+           write_words(journal, area.words + index, count, area.offset + index * WORD);
 }
 
 bool journal_store(journal_file *journal, journal_area area, size_t index, uint64_t value) {
     value = htole64(value);
-    if (journal->mirrored && os_write(&journal->file, &value, WORD, area.offset + index * WORD))
+    if (journal->mirrored && !write_words(journal, &value, 1, area.offset + index * WORD))
         return false;
     __atomic_store_n(&area.words[index], value, __ATOMIC_RELEASE);
     return true;
@@ -32,94 +46,128 @@ bool slot_begin(journal_file *journal, slot *taken, const slot_start *start) {
            journal_store(journal, area, SLOT_COMMIT, commit_empty(taken->seed));
 }
 
-static void format_extent(const journal_file *journal, uint64_t *words, size_t slot_size) {
-    size_t at = 0;
-    if (!journal->extents.count) {
-        char boot_id[OS_NAME_SIZE];
-        os_boot_id(boot_id);
-        journal_header_encode(words, journal->file_id, boot_hash(boot_id));
-        at = SMALL_SLOT;
-    }
-    for (; at < EXTENT; at += slot_size) {
+/* The slots of an extent count only once the header gives the journal's new size. */
+static void format_slots(uint64_t *words, size_t slot_size, uint64_t offset) {
+    for (size_t at = offset ? 0 : SMALL_SLOT; at < EXTENT; at += slot_size) {
         uint64_t *header = words + at / WORD;
         header[SLOT_TAG] = htole64(slot_tag(slot_size));
         for (size_t i = SLOT_SEALED; i < SLOT_HEADER_WORDS; i++) header[i] = htole64(guard(0));
     }
 }
 
-/* Written out before it is mapped, so that a full disk is an error here and not SIGBUS later. */
-static int write_extent(journal_file *journal, size_t slot_size, uint64_t offset, void **words) {
+static int add_mirrored_extent(journal_file *journal, size_t slot_size, uint64_t offset,
+                               void **words) {
     if (!(*words = os_pages(EXTENT))) return ENOMEM;
-    format_extent(journal, *words, slot_size);
+    format_slots(*words, slot_size, offset);
     int code = os_write(&journal->file, *words, EXTENT, offset);
-    if (!code && journal->mirrored) return 0;
-    os_free_pages(*words, EXTENT);
-    if (code)
-        os_truncate(&journal->file, offset);
-    else if (!(*words = os_map_shared(&journal->file, offset, EXTENT)))
-        return ENOMEM;
+    if (code) os_free_pages(*words, EXTENT);
     return code;
 }
 
-/* The new slots are those of the last extent. */
-static int grow(journal_file *journal, size_t slot_size) {
-    uint64_t offset = journal->extents.count * EXTENT;
-    size_t count = EXTENT / slot_size;
-    struct extent added = {.slots = budget_take(&journal->memory, count * sizeof(slot))};
-    bool listed = ARRAY_RESERVE(&journal->memory, &journal->extents, journal->extents.count + 1);
-    int code =
-        added.slots && listed ? write_extent(journal, slot_size, offset, &added.words) : ENOMEM;
-    if (code) return budget_give(&journal->memory, added.slots), code;
-    journal->extents.items[journal->extents.count++] = added;
-    if (!offset) journal->header.words = added.words;
-    journal_store(journal, journal->header, JOURNAL_SIZE, guard(offset + EXTENT));
-    for (size_t i = count; i-- > !offset;) {
-        slot *fresh = &added.slots[i];
-        fresh->area =
-            (journal_area){(uint64_t *)added.words + i * slot_size / WORD, offset + i * slot_size};
-        fresh->capacity = (uint32_t)(slot_size / WORD - SLOT_HEADER_WORDS);
-        if (slot_size == LARGE_SLOT) continue;
-        fresh->next = journal->spare_homes;
-        journal->spare_homes = fresh;
+/* Written out before it is mapped, so that a full disk is an error here and not SIGBUS later. */
+static int add_mapped_extent(journal_file *journal, size_t slot_size, uint64_t offset,
+                             void **words) {
+    static uint8_t zeros[EXTENT]; /* not const, which would put them into the binary */
+    int code = os_write(&journal->file, zeros, EXTENT, offset);
+    if (code) return code;
+    if (!(*words = os_map_shared(&journal->file, offset, EXTENT))) return ENOMEM;
+    if (offset != DEFINITIONS_SLOT_OFFSET) os_prepare_pages(*words, EXTENT);
+    format_slots(*words, slot_size, offset);
+    return 0;
+}
+
+/* In one write, so that a kill leaves all of it or none. */
+static int write_header(journal_file *journal) {
+    char boot_id[OS_NAME_SIZE];
+    uint64_t words[JOURNAL_HEADER_WORDS];
+    os_boot_id(boot_id);
+    journal_header_encode(words, journal->file_id, boot_hash(boot_id));
+    return os_write(&journal->file, words, sizeof words, 0);
+}
+
+static int add_extent(journal_file *journal, size_t slot_size, journal_area *added) {
+    uint64_t offset = journal->size;
+    void *words;
+    int code = (journal->mirrored ? add_mirrored_extent : add_mapped_extent)(journal, slot_size,
+                                                                             offset, &words);
+    if (code) return os_truncate(&journal->file, offset), code;
+    *added = (journal_area){words, offset};
+    if (!offset) {
+        journal->header = *added;
+        code = write_header(journal);
+    }
+    if (!code && !journal_store(journal, journal->header, JOURNAL_SIZE, guard(offset + EXTENT)))
+        code = ENOSPC;
+    if (code) return os_free_pages(words, EXTENT), code;
+    journal->size += EXTENT;
+    return 0;
+}
+
+static int add_large_slot(journal_file *journal, slot *added) {
+    journal_area area;
+    int code = add_extent(journal, LARGE_SLOT, &area);
+    if (!code) *added = (slot){.area = area, .capacity = LARGE_SLOT / WORD - SLOT_HEADER_WORDS};
+    return code;
+}
+
+static int add_homes(journal_file *journal) {
+    struct home_extent *added = os_reallocate(NULL, sizeof *added);
+    int code = added ? add_extent(journal, SMALL_SLOT, &added->area) : ENOMEM;
+    if (code) return free(added), code;
+    added->next = journal->home_extents;
+    journal->home_extents = added;
+    journal_area area = added->area;
+    for (size_t i = COUNT_OF(added->slots); i-- > !area.offset;) {
+        added->slots[i] =
+            (slot){.area = {area.words + i * SMALL_SLOT / WORD, area.offset + i * SMALL_SLOT},
+                   .capacity = SMALL_SLOT / WORD - SLOT_HEADER_WORDS,
+                   .next = journal->spare_homes};
+        journal->spare_homes = &added->slots[i];
     }
     return 0;
 }
 
 int journal_create(journal_file *journal, char *path, char *link, mode_t mode, uint64_t file_id) {
-    *journal =
-        (journal_file){.path = path, .link = link, .file_id = file_id, .memory.limit = SIZE_MAX};
+    *journal = (journal_file){.path = path, .link = link, .file_id = file_id};
     pthread_mutex_init(&journal->lock, NULL);
     int code = os_open(&journal->file, path, O_RDWR | O_CREAT | O_EXCL, mode);
     if (code) return code;
     journal->mirrored = !os_overwrites_in_place(&journal->file);
-    if ((code = grow(journal, SMALL_SLOT)) || (code = grow(journal, LARGE_SLOT))) return code;
-    journal->definitions.area = journal->extents.items[1].slots->area;
-    journal->definitions.capacity = journal->extents.items[1].slots->capacity;
+    if ((code = add_homes(journal)) || (code = add_large_slot(journal, &journal->definitions)))
+        return code;
     return link ? os_link(path, link) : 0;
 }
 
+void journal_free_large_slot(slot *large) {
+    os_free_pages(large->area.words, EXTENT);
+}
+
 void journal_free(journal_file *journal) {
-    for (size_t i = 0; i < journal->extents.count; i++) {
-        os_free_pages(journal->extents.items[i].words, EXTENT);
-        budget_give(&journal->memory, journal->extents.items[i].slots);
+    for (struct home_extent *homes = journal->home_extents, *next; homes; homes = next) {
+        next = homes->next;
+        os_free_pages(homes->area.words, EXTENT);
+        free(homes);
     }
-    ARRAY_FREE(&journal->memory, &journal->extents);
+    journal_free_large_slot(&journal->definitions);
     os_close(&journal->file);
     free(journal->path);
     free(journal->link);
 }
 
-slot *journal_add_large_slot(journal_file *journal) {
+slot *journal_add_large_slot(journal_file *journal, slot *storage) {
     pthread_mutex_lock(&journal->lock);
-    slot *added =
-        grow(journal, LARGE_SLOT) ? NULL : journal->extents.items[journal->extents.count - 1].slots;
+    slot *added = &storage[journal->large_count];
+    if (add_large_slot(journal, added) == 0)
+        journal->large_count++;
+    else
+        added = NULL;
     pthread_mutex_unlock(&journal->lock);
     return added;
 }
 
 slot *journal_take_home(journal_file *journal) {
     pthread_mutex_lock(&journal->lock);
-    if (!journal->spare_homes) grow(journal, SMALL_SLOT);
+    if (!journal->spare_homes) add_homes(journal);
     slot *home = journal->spare_homes;
     if (home) journal->spare_homes = home->next;
     pthread_mutex_unlock(&journal->lock);
@@ -127,6 +175,7 @@ slot *journal_take_home(journal_file *journal) {
 }
 
 void journal_return_home(journal_file *journal, slot *home) {
+    if (!home) return;
     journal_store(journal, home->area, SLOT_DROPPED, guard(0));
     pthread_mutex_lock(&journal->lock);
     home->next = journal->spare_homes;

@@ -45,12 +45,9 @@ typedef struct {
     slot definitions;
 
     pthread_mutex_t lock; /* for growth and homes */
-    budget memory;
-    ARRAY_OF(struct extent {
-        void *words;
-        slot *slots;
-    })
-    extents;
+    uint64_t size;
+    uint32_t large_count;
+    struct home_extent *home_extents;
     slot *spare_homes;
 } journal_file;
 
@@ -58,10 +55,14 @@ typedef struct {
 int journal_create(journal_file *journal, char *path, char *link, mode_t mode, uint64_t file_id);
 void journal_free(journal_file *journal);
 
-/* Each is NULL if the journal cannot grow. */
-slot *journal_add_large_slot(journal_file *journal);
+/* Sets up the next slot of `storage`, so that a write never calls malloc: it may have interrupted
+ * it. NULL if the journal cannot grow. */
+slot *journal_add_large_slot(journal_file *journal, slot *storage);
+void journal_free_large_slot(slot *large);
+
+/* NULL if the journal cannot grow. */
 slot *journal_take_home(journal_file *journal);
-void journal_return_home(journal_file *journal, slot *home);
+void journal_return_home(journal_file *journal, slot *home); /* `home` may be NULL */
 
 /* All below are signal-safe, and false only if a mirrored journal cannot be written. */
 

@@ -7,16 +7,12 @@
 enum {
     MOST_HELD_LARGE = 16,
     MOST_HELD = 512,
-    MILLISECOND = 1000000,
-    RETRY_DELAY = 100 * MILLISECOND,
+    MOST_CLOSED_TALLIES = 512,
     RECLAIM_DELAY = 50 * MILLISECOND
 };
 
-/* The turnstile keeps a busy sealer from taking the lock again before a waiting sync has had it. */
 void lane_lock(lane *sealer) {
-    pthread_mutex_lock(&sealer->turnstile);
-    pthread_mutex_lock(&sealer->lock);
-    pthread_mutex_unlock(&sealer->turnstile);
+    lock_in_turn(&sealer->turnstile, &sealer->lock);
 }
 
 void lane_unlock(lane *sealer) {
@@ -31,6 +27,18 @@ void lane_enqueue(lane *sealer, slot *full) {
     while (!atomic_compare_exchange_weak(&sealer->queue, &newest, full));
 }
 
+static void close_tallies(lane *sealer) {
+    session *open = sealer->owner;
+    for (const tb_stream *stream = sealer->closed; stream; stream = stream->next_in_lane) {
+        ledger_close(&open->account, stream->id, stream_next_number(stream));
+        open->closed_tallies++;
+    }
+    if (open->closed_tallies < greater(MOST_CLOSED_TALLIES, open->account.tallies.count / 2))
+        return;
+    ledger_forget_closed(&open->account);
+    open->closed_tallies = 0;
+}
+
 /* Lets recovery count what was acknowledged, even if the end of the file is lost. */
 static void mark_sealed(lane *sealer) {
     session *open = sealer->owner;
@@ -38,8 +46,7 @@ static void mark_sealed(lane *sealer) {
     journal_store(journal, journal->header, JOURNAL_UPDATING, guard(1));
     for (const slot *held = sealer->held; held; held = held->sealing.next_held)
         journal_store(journal, held->area, SLOT_SEALED, guard(held->sealing.events_added));
-    for (const tb_stream *stream = sealer->closed; stream; stream = stream->next_in_lane)
-        ledger_close(&open->account, stream->id, stream_next_number(stream));
+    close_tallies(sealer);
     journal_store(journal, journal->header, JOURNAL_EVENTS, guard(ledger_numbered(&open->account)));
     journal_store(journal, journal->header, JOURNAL_UPDATING, guard(0));
 }
@@ -58,7 +65,7 @@ static void release_slots(lane *sealer) {
     }
     for (tb_stream *stream = sealer->closed, *next; stream; stream = next) {
         next = stream->next_in_lane;
-        journal_return_home(&open->journal, stream->home);
+        stream_return_homes(stream, open);
         ARRAY_FREE(&sealer->memory, &stream->line.spans);
         if (stream->free_when_closed) stream_free(stream);
     }
@@ -134,7 +141,10 @@ static int consume(lane *sealer, slot *source, uint64_t commit) {
         sealer->memory.exhausted = false;
         size_t taken = builder_add(sealer->builder, line, records + done->words_added,
                                    length - done->words_added);
-        if (!taken && sealer->memory.exhausted) return ENOMEM;
+        if (!taken && sealer->memory.exhausted) {
+            sealer->owner->retry_at = tb_now() + RETRY_DELAY;
+            return ENOMEM;
+        }
         done->spoiled = !taken;
         done->words_added += taken;
         done->events_added = line->next - source->start.first;
@@ -165,12 +175,20 @@ static int drain(lane *sealer) {
 }
 
 /* The slot that a stream is filling, if all its earlier ones have been consumed. */
-static slot *slot_in_turn(lane *sealer, tb_stream *stream, int *code) {
+static slot *slot_in_turn(const tb_stream *stream) {
     slot *current = stream->current;
-    *code = sealer->queue || sealer->backlog ? drain(sealer) : 0;
-    return !*code && current && current->owner == stream && current->turn == stream->turns_sealed
-               ? current
-               : NULL;
+    return current && current->owner == stream && current->turn == stream->turns_sealed ? current
+                                                                                        : NULL;
+}
+
+static uint64_t commit_of(const slot *filling) {
+    return le64toh(__atomic_load_n(&filling->area.words[SLOT_COMMIT], __ATOMIC_ACQUIRE));
+}
+
+/* `busy` is read again, because a signal handler can clear the limit in the midst of a write. */
+static bool is_shut_out(const tb_stream *stream) {
+    bool seems_so = stream->tenure == TENURE_ASKED && !stream->busy && !stream->limit;
+    return seems_so && !stream->busy;
 }
 
 /* Takes large slots back from streams that are not in a write, so that idle threads cannot starve
@@ -184,16 +202,14 @@ static void reclaim(lane *sealer) {
         stream->limit = 0;
     }
     if (!os_fence_all_threads()) return;
-    int code = 0;
+    int code = drain(sealer);
     for (tb_stream *stream = sealer->streams; stream && !code; stream = stream->next_in_lane) {
-        if (stream->tenure != TENURE_ASKED || stream->busy || stream->limit) continue;
-        slot *idle = slot_in_turn(sealer, stream, &code);
+        slot *idle = is_shut_out(stream) ? slot_in_turn(stream) : NULL;
         if (!idle || !atomic_compare_exchange_strong(&stream->tenure, &(uint32_t){TENURE_ASKED},
                                                      TENURE_TAKEN))
             continue;
         /* Straight to the backlog: the stream may queue its next slot at any moment. */
-        idle->last_commit =
-            le64toh(__atomic_load_n(&idle->area.words[SLOT_COMMIT], __ATOMIC_ACQUIRE));
+        idle->last_commit = commit_of(idle);
         idle->next = NULL;
         sealer->backlog = idle;
         sealer->owner->pool.sealing += slot_is_large(idle);
@@ -215,16 +231,16 @@ void lane_work(lane *sealer) {
     lane_unlock(sealer);
 }
 
+/* Each slot that was being filled at the start is in turn after the first drain, or is queued by
+ * the second. So the work is bounded, however busy the streams are. */
 int lane_seal_all(lane *sealer) {
-    int code = 0;
     lane_lock(sealer);
+    int code = drain(sealer);
     for (tb_stream *stream = sealer->streams; stream && !code; stream = stream->next_in_lane) {
-        slot *current = slot_in_turn(sealer, stream, &code);
-        if (current)
-            code = consume(
-                sealer, current,
-                le64toh(__atomic_load_n(&current->area.words[SLOT_COMMIT], __ATOMIC_ACQUIRE)));
+        slot *current = slot_in_turn(stream);
+        if (current) code = consume(sealer, current, commit_of(current));
     }
+    if (!code) code = drain(sealer);
     if (!code) code = flush(sealer);
     lane_unlock(sealer);
     return code;
@@ -236,6 +252,7 @@ bool lane_admit(lane *sealer, tb_stream *stream) {
         sealer->builder = builder_new(&sealer->memory, stream->writer->options.codec);
     bool admitted = sealer->builder;
     if (admitted) {
+        sealer->in_use = true;
         stream->next_in_lane = sealer->streams;
         if (sealer->streams) sealer->streams->link_in_lane = &stream->next_in_lane;
         *(stream->link_in_lane = &sealer->streams) = stream;

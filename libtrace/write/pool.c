@@ -3,12 +3,15 @@
 #include <stdlib.h>
 
 bool pool_start(slot_pool *pool, journal_file *journal, uint32_t size) {
-    *pool = (slot_pool){journal, size, os_reallocate(NULL, size * sizeof *pool->places), 0, 0, 0};
+    *pool = (slot_pool){journal, size, .slots = os_reallocate(NULL, size * sizeof(slot)),
+                        .places = os_reallocate(NULL, size * sizeof *pool->places)};
     for (size_t i = 0; pool->places && i < size; i++) atomic_init(&pool->places[i], NULL);
-    return pool->places;
+    return pool->slots && pool->places;
 }
 
 void pool_free(slot_pool *pool) {
+    for (size_t i = 0; i < pool->made; i++) journal_free_large_slot(&pool->slots[i]);
+    free(pool->slots);
     free(pool->places);
 }
 
@@ -36,8 +39,13 @@ void pool_return(slot_pool *pool, slot *large) {
 }
 
 bool pool_grow(slot_pool *pool) {
-    if (pool->made >= pool->size) return false;
-    slot *large = pool->made++ < pool->size ? journal_add_large_slot(pool->journal) : NULL;
+    if (pool->retry_at && tb_now() < pool->retry_at) return false;
+    uint32_t made = pool->made;
+    do
+        if (made == pool->size) return false;
+    while (!atomic_compare_exchange_weak(&pool->made, &made, made + 1));
+    slot *large = journal_add_large_slot(pool->journal, pool->slots);
+    pool->retry_at = large ? 0 : tb_now() + RETRY_DELAY;
     if (large)
         put(pool, large);
     else

@@ -42,6 +42,7 @@ static int clear_pending(registry *names) {
 
 int registry_start(registry *names) {
     names->hash_seed = os_random();
+    names->memory.limit = SIZE_MAX;
     names->pages = os_pages(sizeof *names->pages);
     return names->pages ? clear_pending(names) : ENOMEM;
 }
@@ -49,6 +50,7 @@ int registry_start(registry *names) {
 void registry_free(registry *names) {
     os_free_pages(names->pages, sizeof *names->pages);
     packer_free(&names->packing);
+    ARRAY_FREE(&names->memory, &names->read_back);
 }
 
 static int append(registry *names, const frame *table, uint8_t flags) {
@@ -63,20 +65,18 @@ static int append(registry *names, const frame *table, uint8_t flags) {
 
 /* Repeats each table that lies at least `distance` back, and as many more as make room. */
 static int repeat_tables(registry *names, uint64_t distance) {
-    budget memory = {.limit = SIZE_MAX};
-    byte_array buffer = {0};
     int code = 0;
     while (!code && names->tables_repeated < names->tables_written) {
         uint64_t position = names->unrepeated[names->tables_repeated % MOST_UNREPEATED];
         bool crowded = names->tables_written - names->tables_repeated == MOST_UNREPEATED;
         if (!crowded && names->out->end - position < distance) break;
         frame table;
-        code = frame_read_back(names->out->file, position, &memory, &buffer, &table);
+        code =
+            frame_read_back(names->out->file, position, &names->memory, &names->read_back, &table);
         if (!code) code = append(names, &table, FRAME_REPEAT);
         if (code == EBADMSG) code = 0; /* damaged already; a check will tell */
         names->tables_repeated += !code;
     }
-    ARRAY_FREE(&memory, &buffer);
     return code;
 }
 
@@ -94,7 +94,7 @@ static int write_table(registry *names, uint8_t section) {
     uint32_t count = 0, last_id = 0;
     cursor pending = pending_of(names);
     for (journaled_definition entry; journaled_definition_next(&pending, &entry);) {
-        if (entry.section != section) continue;
+        if (entry.section != section || entry.id <= names->tabled[section]) continue;
         sink_sized(&entries, entry.bytes);
         last_id = entry.id;
         count++;
@@ -103,7 +103,9 @@ static int write_table(registry *names, uint8_t section) {
     table_encode(&names->packing, &payload, last_id - count + 1, count, sink_contents(&entries));
     frame table = {.header = {.section = section, .codec = (uint8_t)names->packing.codec},
                    .payload = sink_contents(&payload)};
-    return append_first_copy(names, &table);
+    int code = append_first_copy(names, &table);
+    if (!code) names->tabled[section] = last_id;
+    return code;
 }
 
 int registry_flush(registry *names) {
@@ -179,6 +181,7 @@ uint32_t registry_define(registry *names, const tb_definition *definition) {
         SHARED_SECTIONS >> section & 1 ? recall(names, section, sink_contents(&encoded)) : NULL;
     if (known && known->id) return names->failure = 0, known->id;
     if (!id || (section == TB_SECTION_SCHEMAS && id > TB_MAX_TYPES)) return 0;
+    if (names->stopped_sections >> section & 1) return names->failure = EFBIG, 0;
     if ((names->failure = add_pending(names, section, id, sink_contents(&encoded)))) return 0;
     if (known) known->id = id;
     atomic_store_explicit(&names->highest[section], id, memory_order_release);
@@ -192,10 +195,12 @@ int registry_inherit(registry *names, appender *out, journal_file *journal) {
     names->journal = journal;
     names->tables_written = names->tables_repeated = 0;
     for (size_t i = 0; i < SECTION_SLOTS; i++)
-        if (!(INHERITED_SECTIONS >> i & 1)) names->highest[i] = 0;
+        if (!(INHERITED_SECTIONS >> i & 1)) names->highest[i] = names->tabled[i] = 0;
+    /* The older ids first, so that a kill in between leaves no gap. */
     int code = clear_pending(names);
+    if (!code) code = each_written_table(parent, INHERITED_SECTIONS, append_first_copy, names);
     for (journaled_definition entry; !code && journaled_definition_next(&pending, &entry);)
-        if (INHERITED_SECTIONS >> entry.section & 1)
+        if (INHERITED_SECTIONS >> entry.section & 1 && entry.id > names->tabled[entry.section])
             code = add_pending(names, entry.section, entry.id, entry.bytes);
-    return code ? code : each_written_table(parent, INHERITED_SECTIONS, append_first_copy, names);
+    return code;
 }

@@ -15,14 +15,18 @@ typedef struct {
     journal_file *journal; /* NULL if the definitions need not survive a kill */
     packer packing;
     _Atomic uint32_t highest[SECTION_SLOTS];
+    uint32_t stopped_sections; /* bits: these take no new entries, but recent ones keep their ids */
 
     struct registry_pages *pages;
     uint64_t hash_seed;
     size_t pending_words;
     uint64_t commit;
-    uint32_t pending_sections; /* bits */
+    uint32_t pending_sections;      /* bits */
+    uint32_t tabled[SECTION_SLOTS]; /* pending ids up to these were written before a failure */
     uint64_t unrepeated[MOST_UNREPEATED];
     size_t tables_written, tables_repeated;
+    budget memory;
+    byte_array read_back;
     int failure; /* why the last definition was refused: an errno */
 } registry;
 

@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "write/writer.h"
 
-enum { WAKE_AT_QUEUED = 4, MILLISECOND = 1000000, LONGEST_NAP = 20 * MILLISECOND };
+enum { WAKE_AT_QUEUED = 4 };
 
 static bool may_block(const tb_stream *stream) {
     return !(stream->options.flags & TB_SIGNAL_SAFE);
@@ -67,7 +67,8 @@ void stream_hand_over(tb_stream *stream) {
 }
 
 static slot *free_home(const tb_stream *stream, size_t words) {
-    return !stream->home->owner && words <= stream->home->capacity ? stream->home : NULL;
+    slot *home = stream->home->owner ? stream->second_home : stream->home;
+    return home && !home->owner && words <= home->capacity ? home : NULL;
 }
 
 /* A stream that has just filled a slot is busy, and gets a large one if there is any. */
@@ -78,29 +79,37 @@ static slot *find_slot(tb_stream *stream, size_t words, bool is_busy) {
     return found ? found : free_home(stream, words);
 }
 
-/* False if no slot will come free in reasonable time. */
-static bool wait_for_release(tb_stream *stream, uint32_t releases, uint64_t *deadline) {
+static void ask_for_slots(tb_stream *stream, uint32_t releases) {
     session *open = stream->bound;
-    const tb_writer_options *options = &stream->writer->options;
+    open->starved_at = releases + UINT64_C(1);
+    for (size_t i = 0; i < open->lane_count; i++) lane_wake(&open->lanes[i], may_block(stream));
+}
+
+/* False if no slot will come free in reasonable time. */
+static bool wait_for_release(tb_stream *stream, uint32_t releases, uint64_t *waited) {
+    session *open = stream->bound;
+    if (!may_block(stream)) {
+        if (open->starved_at != releases + UINT64_C(1)) ask_for_slots(stream, releases);
+        return false;
+    }
     uint64_t now = tb_now();
     if (now < open->retry_at || open->stalled_at == releases + UINT64_C(1)) return false;
-    if (!*deadline) *deadline = now + (uint64_t)options->stall_ms * MILLISECOND;
-    if (now >= *deadline && !(options->flags & TB_NEVER_DROP)) {
+    if (*waited >= writer_patience(stream->writer) &&
+        !(stream->writer->options.flags & TB_NEVER_DROP)) {
         open->stalled_at = releases + UINT64_C(1);
         return false;
     }
     open->waiters++;
-    open->starved_at = releases + UINT64_C(1);
-    for (size_t i = 0; i < open->lane_count; i++) lane_wake(&open->lanes[i], true);
+    ask_for_slots(stream, releases);
     os_wait(&open->releases, releases, LONGEST_NAP);
     open->waiters--;
-    if (open->releases != releases) *deadline = 0;
+    *waited = open->releases == releases ? *waited + nap_length(now) : 0;
     return true;
 }
 
 static slot *obtain_slot(tb_stream *stream, size_t words, bool is_busy, tb_drop_cause *cause) {
     session *open = stream->bound;
-    uint64_t data_limit = stream->writer->options.data_limit, deadline = 0;
+    uint64_t data_limit = stream->writer->options.data_limit, waited = 0;
     *cause = TB_DROP_NO_ROOM;
     for (;;) {
         uint32_t releases = open->releases, sealing = open->pool.sealing;
@@ -109,8 +118,9 @@ static slot *obtain_slot(tb_stream *stream, size_t words, bool is_busy, tb_drop_
         bool near_limit =
             may_block(stream) && open->out.end + (uint64_t)sealing * LARGE_SLOT >= data_limit;
         slot *found = near_limit ? NULL : find_slot(stream, words, is_busy);
-        if (found || !may_block(stream) || !wait_for_release(stream, releases, &deadline))
-            return found;
+        if (found) return found;
+        bool could_fit = words <= stream->home->capacity || pool_reach(&open->pool);
+        if (!could_fit || !wait_for_release(stream, releases, &waited)) return NULL;
     }
 }
 
@@ -147,12 +157,22 @@ static bool record_drops(tb_stream *stream) {
     return true;
 }
 
+static bool join_after_fork(tb_stream *stream) {
+    if (!may_block(stream) || tb_now() < stream->join_at) return false;
+    session *own = writer_session(stream->writer, NULL);
+    if (own && stream_join(stream, own)) return true;
+    stream->join_at = tb_now() + RETRY_DELAY;
+    return false;
+}
+
 /* `words` is 0 for a call that is wrong. */
 static tb_status make_room(tb_stream *stream, uint64_t time, size_t words) {
     if (!*stream->gate) {
-        session *own = may_block(stream) ? writer_session(stream->writer, NULL) : NULL;
-        if (stream->writer->finished) return TB_INVALID;
-        if (!own || !stream_join(stream, own)) {
+        if (stream->writer->finished) {
+            stream->retired = true;
+            return TB_INVALID;
+        }
+        if (!join_after_fork(stream)) {
             stream->interrupted++;
             return TB_DROPPED;
         }

@@ -10,7 +10,12 @@
 #include "write/writer.h"
 
 /* How the memory budget is shared out; what is left goes to large slots. */
-enum { MEMORY_FOR_DEFINITIONS = 1 << 20, MEMORY_FOR_A_LANE = 2 << 20, MOST_LARGE_SLOTS = 4096 };
+enum {
+    MEMORY_FOR_DEFINITIONS = 1280 << 10,
+    MEMORY_FOR_A_LANE = 2400 << 10,
+    BUDGET_FOR_A_LANE = 4 << 20,
+    MOST_LARGE_SLOTS = 4096
+};
 
 static char *name_file(const char *directory, const char *prefix, uint64_t id, const char *suffix) {
     char *path;
@@ -46,7 +51,7 @@ static tb_status create_files(session *open, uint64_t id, tb_error *error) {
 
 static bool share_out_memory(session *open) {
     size_t memory = open->writer->options.memory;
-    size_t lanes = lesser(memory / (2 * MEMORY_FOR_A_LANE), os_core_count());
+    size_t lanes = lesser(memory / BUDGET_FOR_A_LANE, os_core_count());
     size_t slots = (memory - MEMORY_FOR_DEFINITIONS - lanes * MEMORY_FOR_A_LANE) / LARGE_SLOT;
     if (!(open->lanes = budget_take(&open->memory, lanes * sizeof(lane)))) return false;
     for (; open->lane_count < lanes; open->lane_count++) {

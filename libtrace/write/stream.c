@@ -29,22 +29,27 @@ static uint32_t define_stream(tb_stream *stream) {
     return id;
 }
 
+void stream_return_homes(tb_stream *stream, session *open) {
+    journal_return_home(&open->journal, stream->home);
+    journal_return_home(&open->journal, stream->second_home);
+}
+
 bool stream_join(tb_stream *stream, session *open) {
-    slot *home = journal_take_home(&open->journal);
-    if (!home) return false;
-    stream->id = define_stream(stream);
-    stream->home = home;
+    bool is_signal_safe = stream->options.flags & TB_SIGNAL_SAFE;
+    stream->home = journal_take_home(&open->journal);
+    stream->second_home = is_signal_safe ? journal_take_home(&open->journal) : NULL;
+    bool is_housed = stream->home && (stream->second_home || !is_signal_safe);
+    stream->id = is_housed ? define_stream(stream) : 0;
     stream->sealer = &open->lanes[(stream->id - 1) % open->lane_count];
     slot_start start = {.stream = stream->id, .clock = stream->options.clock};
-    if (!stream->id || !slot_begin(&open->journal, home, &start) ||
+    if (!stream->id || !slot_begin(&open->journal, stream->home, &start) ||
         !lane_admit(stream->sealer, stream)) {
-        journal_return_home(&open->journal, home);
+        stream_return_homes(stream, open);
         return false;
     }
-    if (stream->options.flags & TB_SIGNAL_SAFE) { /* it can do neither of these later */
-        while (pool_grow(&open->pool)) continue;
-        lane_start_thread(stream->sealer);
-    }
+    /* A write must not have to start the thread, and a signal-safe one cannot grow the pool. */
+    lane_start_thread(stream->sealer);
+    while (is_signal_safe && pool_grow(&open->pool)) continue;
     stream->bound = open;
     stream->gate = open->gate;
     return true;
@@ -120,12 +125,18 @@ int stream_leave(tb_stream *stream) {
     return 0;
 }
 
+static bool discard_if_unbound(tb_stream *stream) {
+    tb_writer *writer = stream->writer;
+    pthread_mutex_lock(&writer->adoption);
+    bool is_unbound = !stream->bound;
+    if (is_unbound) unlist(stream), stream_free(stream);
+    pthread_mutex_unlock(&writer->adoption);
+    return is_unbound;
+}
+
 /* A stream that cannot leave now, because the disk is full, stays until its writer finishes. */
 static tb_status close_stream(tb_stream *stream) {
-    if (!stream->bound || stream->writer->finished) {
-        if (!stream->writer->finished) unlist(stream), stream_free(stream);
-        return TB_OK;
-    }
+    if (stream->writer->finished || discard_if_unbound(stream)) return TB_OK;
     if (!*stream->gate) return TB_INVALID;
     lane *sealer = stream->sealer;
     lane_lock(sealer);
@@ -150,7 +161,9 @@ uint32_t tb_stream_id(tb_stream *stream) {
     if (!stream) return 0;
     pthread_rwlock_rdlock(&stream->writer->lifecycle);
     session *open = writer_session(stream->writer, NULL);
+    pthread_mutex_lock(&stream->writer->adoption);
     uint32_t id = open && (stream->bound || stream_join(stream, open)) ? stream->id : 0;
+    pthread_mutex_unlock(&stream->writer->adoption);
     pthread_rwlock_unlock(&stream->writer->lifecycle);
     return id;
 }

@@ -2,11 +2,12 @@
  * each interval, so that a slow sync never holds up sealing. */
 #include "write/writer.h"
 
-enum { MILLISECOND = 1000000, SECOND = 1000 * MILLISECOND };
+enum { SECOND = 1000 * MILLISECOND };
 #define FOREVER (UINT64_C(86400) * SECOND)
 
 static void *run_sealer(void *context) {
     lane *sealer = context;
+    os_mark_own_thread();
     for (;;) {
         uint32_t wakeups = sealer->wakeups;
         if (sealer->thread_state == THREAD_STOPPED) return NULL;
@@ -31,8 +32,8 @@ static void signal_sealer(lane *sealer) {
 }
 
 void lane_wake(lane *sealer, bool may_block) {
-    if (may_block && sealer->thread_state == THREAD_NONE && sealer->queue)
-        lane_start_thread(sealer);
+    if (!sealer->in_use) return;
+    if (may_block && sealer->thread_state == THREAD_NONE) lane_start_thread(sealer);
     uint32_t state = sealer->thread_state;
     if (state == THREAD_RUNNING || state == THREAD_STARTING)
         signal_sealer(sealer);
@@ -52,6 +53,7 @@ static void stop_sealers(session *open) {
 
 static void *run_keeper(void *context) {
     session *open = context;
+    os_mark_own_thread();
     uint64_t interval = (uint64_t)open->writer->options.sync_ms * MILLISECOND;
     for (uint64_t now = tb_now(), due = now + interval; open->keeper_state == THREAD_RUNNING;) {
         if (due > now) os_wait(&open->keeper_state, THREAD_RUNNING, lesser(due - now, SECOND));

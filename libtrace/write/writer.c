@@ -12,8 +12,7 @@ enum {
     LEAST_MEMORY = 4 << 20,
     DEFAULT_SYNC_MS = 1000,
     DEFAULT_STALL_MS = 10000,
-    DEFAULT_MODE = 0600,
-    MILLISECOND = 1000000
+    DEFAULT_MODE = 0600
 };
 
 static int define_header(tb_writer *writer) {
@@ -62,6 +61,7 @@ static session *start_session(tb_writer *writer, tb_error *error) {
 }
 
 static session *adopt_child(tb_writer *writer, tb_error *error) {
+    pthread_mutex_lock(&writer->adoption);
     pthread_mutex_lock(&writer->lock);
     bool is_first = writer->forked && !writer->finished;
     session *open = is_first ? start_session(writer, error) : writer->current;
@@ -70,6 +70,7 @@ static session *adopt_child(tb_writer *writer, tb_error *error) {
     /* A signal-safe stream cannot join by itself. */
     for (tb_stream *stream = streams; open && is_first && stream; stream = stream->next_in_writer)
         if (stream->options.flags & TB_SIGNAL_SAFE) stream_join(stream, open);
+    pthread_mutex_unlock(&writer->adoption);
     return open;
 }
 
@@ -153,8 +154,7 @@ tb_writer *tb_writer_open(const char *result, const tb_writer_options *given, tb
     if (!writer) return fail_system(error, ENOMEM, result, "open a writer"), NULL;
     *writer = (tb_writer){.options = options};
     writer->options.file_prefix = writer->options.journal_directory = NULL;
-    pthread_rwlock_init(&writer->lifecycle, NULL);
-    pthread_mutex_init(&writer->lock, NULL);
+    writer_init_locks(writer);
     writers_add(writer);
     if (!prepare(writer, result, &options, error)) return free_writer(writer), NULL;
     succeed(error);
@@ -186,11 +186,12 @@ tb_status tb_sync(tb_writer *writer, tb_error *error) {
 static bool wait_for_writes(tb_writer *writer) {
     _Atomic uint32_t never = 0;
     if (!os_fence_all_threads()) os_wait(&never, 0, 10 * MILLISECOND);
-    uint64_t deadline = tb_now() + (uint64_t)writer->options.stall_ms * MILLISECOND;
     for (const tb_stream *stream = writer->streams; stream; stream = stream->next_in_writer) {
-        while (stream->busy) {
-            if (tb_now() >= deadline) return false;
+        for (uint64_t waited = 0; stream->busy && !stream->retired;) {
+            if (waited >= writer_patience(writer)) return false;
+            uint64_t start = tb_now();
             os_wait(&never, 0, MILLISECOND / 10);
+            waited += nap_length(start);
         }
     }
     return true;
@@ -210,11 +211,13 @@ static int complete(tb_writer *writer, session *open) {
 }
 
 static void finish(tb_writer *writer, bool others_may_write) {
+    /* An adoption or a definition that began before the writer was marked as finished ends. */
+    pthread_mutex_lock(&writer->adoption);
     pthread_mutex_lock(&writer->lock);
-    bool was_finished = atomic_exchange(&writer->finished, true);
     session *open = writer->current;
     pthread_mutex_unlock(&writer->lock);
-    if (was_finished || !open || !*open->gate) return;
+    pthread_mutex_unlock(&writer->adoption);
+    if (!open || !*open->gate) return;
     *open->gate = 0;
     int code = others_may_write && !wait_for_writes(writer) ? EBUSY : complete(writer, open);
     if (code) {
@@ -227,7 +230,14 @@ static void finish(tb_writer *writer, bool others_may_write) {
     open->file_lock = NULL;
 }
 
+/* In a process that was made without fork(), the writer is a copy in any state. */
+static bool is_raw_copy(const tb_writer *writer) {
+    const session *open = writer->current;
+    return open && !*open->gate && !writer->finished;
+}
+
 static tb_status finish_and_tell(tb_writer *writer, bool others_may_write, tb_error *error) {
+    writer->finished = true; /* first, or threads that sync in turn could keep the lock for good */
     pthread_rwlock_wrlock(&writer->lifecycle);
     finish(writer, others_may_write);
     if (error) *error = writer->outcome;
@@ -238,16 +248,16 @@ static tb_status finish_and_tell(tb_writer *writer, bool others_may_write, tb_er
 
 tb_status tb_writer_finish(tb_writer *writer, tb_error *error) {
     PROTECT_HOST;
-    return writer ? finish_and_tell(writer, true, error) : refuse_null(error);
+    if (!writer) return refuse_null(error);
+    return is_raw_copy(writer) ? succeed(error) : finish_and_tell(writer, true, error);
 }
 
 tb_status tb_writer_close(tb_writer *writer, tb_error *error) {
     PROTECT_HOST;
     if (!writer) return refuse_null(error);
-    session *open = writer->current;
-    if (open && !writer->finished && !*open->gate) return succeed(error); /* a raw clone's copy */
+    if (is_raw_copy(writer)) return succeed(error);
     tb_status status = finish_and_tell(writer, false, error);
-    if (open) threads_stop(open);
+    if (writer->current) threads_stop(writer->current);
     free_writer(writer);
     return status;
 }

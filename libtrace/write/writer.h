@@ -3,7 +3,8 @@
  *   tb_stream --fills--> slot --queued on--> lane --block--> appender --> file
  *
  * A tb_writer holds what outlives a fork; its session is one file with its journal and threads.
- * Locks are taken in this order: lifecycle, a lane, the writer, the appender, the journal. */
+ * Locks are taken in this order: lifecycle, adoption, a lane, the writer, the appender, the
+ * journal. */
 #ifndef WRITE_WRITER_H
 #define WRITE_WRITER_H
 
@@ -18,6 +19,7 @@ typedef struct {
     session *owner;
     _Atomic(slot *) queue; /* handed over, newest first */
     _Atomic uint32_t queued, wakeups, thread_state;
+    _Atomic bool in_use; /* it has had a stream */
     pthread_t thread;
 
     pthread_mutex_t turnstile, lock; /* the rest is under `lock` */
@@ -40,6 +42,7 @@ struct session {
     void *file_lock;
     budget memory;
     ledger account;
+    size_t closed_tallies; /* since `account` last forgot them; under the appender's lock */
     appender out;
     journal_file journal;
     slot_pool pool;
@@ -71,6 +74,8 @@ struct tb_stream {
     uint64_t number_bias; /* the next event's number, less `used` */
     _Atomic(slot *) current;
     uint64_t turn;
+    uint64_t join_at;     /* in a forked child that failed to join: the time of the next try */
+    _Atomic bool retired; /* its thread has seen the finish, and changes nothing any more */
     _Atomic uint32_t tenure;
     _Atomic uint64_t interrupted; /* calls refused where they could not be counted below */
     struct {
@@ -83,7 +88,7 @@ struct tb_stream {
     tb_stream *next_in_writer, **link_in_writer;
     session *bound; /* NULL in a forked child, until the stream joins its file */
     uint32_t id;
-    slot *home;
+    slot *home, *second_home; /* a signal-safe stream cannot wait while its home is sealed */
     lane *sealer;
 
     /* The lane's, kept off the cache lines that the writing thread uses. */
@@ -100,7 +105,8 @@ struct tb_writer {
     tb_error outcome;           /* of finish */
     tb_writer *next;
 
-    pthread_mutex_t lock;
+    pthread_mutex_t adoption; /* held while a forked child's streams are joined for them */
+    pthread_mutex_t turnstile, lock;
     _Atomic(session *) current;
     session *inherited; /* the parent's, in a forked child that has no file yet */
     _Atomic bool forked, finished;
@@ -112,6 +118,23 @@ struct tb_writer {
     _Atomic uint32_t type_count;
 };
 
+/* The turnstile keeps a busy holder from taking the lock again before a waiter has had it. */
+static inline void lock_in_turn(pthread_mutex_t *turnstile, pthread_mutex_t *lock) {
+    pthread_mutex_lock(turnstile);
+    pthread_mutex_lock(lock);
+    pthread_mutex_unlock(turnstile);
+}
+
+/* Naps are counted and not the clock, which also runs while the process is stopped. */
+enum { LONGEST_NAP = 20 * MILLISECOND };
+static inline uint64_t nap_length(uint64_t start) {
+    return lesser(tb_now() - start, 2 * LONGEST_NAP);
+}
+
+static inline uint64_t writer_patience(const tb_writer *writer) {
+    return (uint64_t)writer->options.stall_ms * MILLISECOND;
+}
+
 /* writer.c. The session of this process, which a forked child starts here; NULL if there can be
  * none. The caller holds no lock but `lifecycle`. */
 session *writer_session(tb_writer *writer, tb_error *error);
@@ -121,6 +144,7 @@ uint32_t writer_own_process(tb_writer *writer);
 int writer_flush_definitions(tb_writer *writer); /* takes the lock itself */
 
 /* fork.c */
+void writer_init_locks(tb_writer *writer);
 void writers_add(tb_writer *writer);
 void writers_remove(tb_writer *writer);
 
@@ -165,6 +189,7 @@ static inline uint64_t stream_next_number(const tb_stream *stream) {
 bool stream_join(tb_stream *stream, session *open);
 int stream_leave(tb_stream *stream);
 void stream_forget_parent(tb_stream *stream);
+void stream_return_homes(tb_stream *stream, session *open);
 void stream_free(tb_stream *stream);
 
 /* events.c. Commits the long record that stands after the committed ones. */
