@@ -12,6 +12,7 @@ enum {
     ENOUGH_BYTES = 256 << 10,
     PART_CAPACITY = ENOUGH_BYTES + SLOT_WORDS * (VARINT_MAX_SIZE + 2),
     CACHE_BITS = 14,
+    MET_BITS = 10,
     LEAST_OPEN_LISTED = 64,
     SPAN_HEADROOM = 64,
     MOST_TOUCHED = 768 << 10 /* bytes of the parts that may stay in memory between blocks */
@@ -39,6 +40,12 @@ struct block_builder {
     ptrdiff_t floor; /* of the track's spans, how many the run has not closed */
 
     uint64_t cache[1 << CACHE_BITS]; /* short records, with their token in place of the delta */
+    struct met_record {              /* the head of a long record that has been checked */
+        uint64_t header, label, block;
+        const layout *fields;
+        uint16_t token, last_values;
+    } met[1 << MET_BITS];
+    uint64_t block; /* counts from 1 */
     site_encoder sites;
     stack_encoder stacks;
 };
@@ -59,6 +66,7 @@ static void empty(block_builder *builder) {
     builder->payload = sink_over(builder->store.payload + FRAME_HEADER_SIZE, MAX_BLOCK_DECODED);
     builder->events = builder->values = builder->stack_frames = builder->open_spans = 0;
     builder->last_escape = 0;
+    builder->block++;
     builder->open_labels = (label_history){0};
     builder->run_before = (run_header){0};
     builder->cache[0] = UINT64_MAX; /* a zero word hashes here, and must not match */
@@ -273,27 +281,51 @@ static void apply_drop(block_builder *builder, const tb_value *values) {
     track_open_unknown(line, builder->memory, values[DROP_OPENED].u);
 }
 
-static size_t add_long_record(block_builder *builder, const uint64_t *words, size_t length) {
+static NEVER_INLINE bool meet_record(block_builder *builder, const uint64_t *words, size_t length,
+                                     struct met_record *met) {
     decoded_record decoded;
-    const record *event = &decoded.event;
-    size_t size = record_decode(words, length, &decoded);
-    int token = size ? site_token(&builder->sites, &builder->parts[PART_SITES], event) : -1;
-    if (token < 0) return 0;
+    site_encoder *sites = &builder->sites;
+    int token = record_decode(words, length, &decoded)
+                    ? site_token(sites, &builder->parts[PART_SITES], &decoded.event)
+                    : -1;
+    if (token < 0) return false;
+    *met = (struct met_record){le64toh(words[0]) >> DELTA_BITS,
+                               decoded.event.label,
+                               builder->block,
+                               &sites->layouts[sites->layout_of[decoded.event.type] - 1],
+                               (uint16_t)token,
+                               sites->keys[token].values};
+    return true;
+}
+
+static ALWAYS_INLINE size_t add_long_record(block_builder *builder, const uint64_t *words,
+                                            size_t length) {
+    uint64_t header = le64toh(words[0]);
+    size_t size = header % DELTA_LIMIT,
+           head = LONG_HEADER_WORDS + (header >> 32 >= KIND_SLOTS) * (size_t)LAYOUT_WORDS;
+    if (size < head || size > length) return 0;
+    uint64_t time = le64toh(words[1]), label = le64toh(words[2]);
+    struct met_record *met = &builder->met[spread(label + (header >> 16 << 24), MET_BITS)];
+    bool is_met =
+        met->header == header >> DELTA_BITS && met->label == label && met->block == builder->block;
+    for (size_t i = LONG_HEADER_WORDS; is_met && i < head; i++)
+        is_met = le64toh(words[i]) == met->fields->packed[i - LONG_HEADER_WORDS];
+    if (!is_met && !meet_record(builder, words, length, met)) return 0;
+    const layout *fields = met->fields;
+    tb_value values[TB_MAX_FIELDS];
+    if (!record_decode_values(cursor_over(words + head, (size - head) * WORD), fields, values))
+        return 0;
     track *line = builder->line;
-    const layout *fields = event->fields;
-    add_event(builder, (uint16_t)token, event->time);
-    values_encode(builder->parts, &builder->stacks, event,
-                  builder->sites.last_values + builder->sites.keys[token].values);
-    for (size_t i = 0; i < fields->count; i++)
-        if (fields->types[i] == TB_STACK) builder->stack_frames += decoded.values[i].stack.count;
+    add_event(builder, met->token, time);
+    builder->stack_frames += values_encode(builder->parts, &builder->stacks, fields, values,
+                                           builder->sites.last_values + met->last_values);
     builder->values += fields->count;
-    if (TB_HAS_DURATION(fields->kind))
-        note_time(&builder->run, saturating_add(event->time, decoded.values[0].u));
+    if (TB_HAS_DURATION(fields->kind)) note_time(&builder->run, saturating_add(time, values[0].u));
     if (fields->kind == TB_ENTER)
         line->spans.items[line->spans.count++] =
-            span_labelled(event->labelled, event->label, event->time);
+            span_labelled((label_kind)(header >> LABEL_SHIFT & 3), label, time);
     if (fields->kind == TB_EXIT) close_span(builder);
-    if (fields->kind == TB_DROP) apply_drop(builder, decoded.values);
+    if (fields->kind == TB_DROP) apply_drop(builder, values);
     return size;
 }
 

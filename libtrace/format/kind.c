@@ -28,7 +28,7 @@
     KIND(TB_RESUME, "resume", 0, (0), (NULL))
 
 #define LIST(...) __VA_ARGS__
-#define AS_LAYOUT(kind, name, count, types, names) [kind] = {kind, count, {LIST types}},
+#define AS_LAYOUT(kind, name, count, types, names) [kind] = {kind, count, {LIST types}, {0}},
 #define AS_NAMES(kind, name, count, types, names) [kind] = {name, {LIST names}},
 
 const layout kind_layouts[LAST_KIND + 1] = {KINDS(AS_LAYOUT)};
@@ -61,5 +61,8 @@ bool layout_of_schema(const tb_schema *schema, layout *fields) {
     if (schema->field_count && !schema->fields) return false;
     for (size_t i = 0; i < schema->field_count; i++)
         fields->types[fields->count++] = (uint8_t)lesser(schema->fields[i].type, UINT8_MAX);
+    for (size_t i = 0; i < fields->count; i++)
+        fields->packed[i / TYPES_IN_A_WORD] |= (uint64_t)fields->types[i]
+                                               << i % TYPES_IN_A_WORD * 4;
     return layout_is_valid(fields);
 }

@@ -10,9 +10,12 @@ enum { LAST_KIND = TB_RESUME, KIND_SLOTS = 32, TYPE_SLOTS = KIND_SLOTS + TB_MAX_
 enum { SAMPLE_THREAD = 2 };
 enum { DROP_DURATION, DROP_COUNT, DROP_CAUSE, DROP_CLOSED, DROP_OPENED, DROP_FIELDS };
 
+enum { LAYOUT_WORDS = 2, TYPES_IN_A_WORD = 16 };
+
 typedef struct {
     uint8_t kind, count;
-    uint8_t types[TB_MAX_FIELDS]; /* tb_field_type; 0 past `count` */
+    uint8_t types[TB_MAX_FIELDS];  /* tb_field_type; 0 past `count` */
+    uint64_t packed[LAYOUT_WORDS]; /* of a defined type: `types` as in a journal record */
 } layout;
 
 /* What an event is called by. */

@@ -1,15 +1,5 @@
 #include "format/record.h"
 
-enum { TYPES_IN_A_WORD = 16, STACK_FLAGS = TB_STACK_EXACT | TB_STACK_CUT };
-
-uint64_t *record_encode_layout(uint64_t *words, const layout *fields) {
-    uint64_t packed[LAYOUT_WORDS] = {0};
-    for (size_t i = 0; i < fields->count; i++)
-        packed[i / TYPES_IN_A_WORD] |= (uint64_t)fields->types[i] << i % TYPES_IN_A_WORD * 4;
-    for (size_t i = 0; i < LAYOUT_WORDS; i++) *words++ = htole64(packed[i]);
-    return words;
-}
-
 uint64_t *record_encode_sized(uint64_t *words, uint8_t type, const tb_value *value) {
     if (type == TB_STACK) {
         tb_stack stack = value->stack;
@@ -33,24 +23,10 @@ static const layout *decode_layout(cursor *in, uint64_t header, layout *own) {
                                                                          : NULL;
     if (type < KIND_SLOTS || type >= TYPE_SLOTS || count > TB_MAX_FIELDS) return NULL;
     *own = (layout){.kind = kind, .count = count};
-    uint64_t packed[LAYOUT_WORDS];
-    for (size_t i = 0; i < LAYOUT_WORDS; i++) packed[i] = cursor_fixed(in, WORD);
+    for (size_t i = 0; i < LAYOUT_WORDS; i++) own->packed[i] = cursor_fixed(in, WORD);
     for (size_t i = 0; i < count; i++)
-        own->types[i] = packed[i / TYPES_IN_A_WORD] >> i % TYPES_IN_A_WORD * 4 & 0xf;
+        own->types[i] = own->packed[i / TYPES_IN_A_WORD] >> i % TYPES_IN_A_WORD * 4 & 0xf;
     return layout_is_valid(own) ? own : NULL;
-}
-
-static ALWAYS_INLINE void decode_value(cursor *in, uint8_t type, tb_value *value) {
-    uint64_t word = value->u = cursor_fixed(in, WORD);
-    if (type == TB_NAME) cursor_require(in, word <= UINT32_MAX);
-    if (type < TB_TEXT) return;
-    uint32_t count = (uint32_t)word, flags = (uint32_t)(word >> 32);
-    cursor_require(in, flags <= (type == TB_STACK ? STACK_FLAGS : 0));
-    const void *data = cursor_child(in, (type == TB_STACK ? count : words_for(count)) * WORD).at;
-    if (type == TB_STACK)
-        value->stack = (tb_stack){data, count, flags};
-    else
-        value->bytes = (tb_bytes){data, count};
 }
 
 size_t record_decode(const uint64_t *words, size_t available, decoded_record *decoded) {
@@ -66,14 +42,10 @@ size_t record_decode(const uint64_t *words, size_t available, decoded_record *de
     event->values = decoded->values;
     const layout *fields = event->fields = decode_layout(&in, header, &decoded->own_fields);
     if (!fields) return 0;
-    for (size_t i = 0; i < fields->count; i++)
-        decode_value(&in, fields->types[i], &decoded->values[i]);
     bool label_fits = event->labelled == LABEL_FRAME ||
                       (event->labelled < LABEL_FRAME &&
                        event->label <= (event->labelled == LABEL_NAME ? UINT32_MAX : 0));
-    bool valid = cursor_finished(&in) && label_fits &&
-                 (fields->kind != TB_DROP || drop_is_valid(event->values));
-    return valid ? size : 0;
+    return label_fits && record_decode_values(in, fields, decoded->values) ? size : 0;
 }
 
 size_t records_skip(const uint64_t *words, size_t length, slot_start *at, uint64_t number) {

@@ -9,7 +9,8 @@
 /* A short record is one word: label (48 bits), tag (2), time delta (14). */
 enum { DELTA_BITS = 14, DELTA_LIMIT = 1 << DELTA_BITS, LABEL_SHIFT = 16, SHORT_LABEL_BITS = 48 };
 enum { TAG_LONG, TAG_EXIT, TAG_ENTER_NAME, TAG_ENTER_FRAME };
-enum { LONG_HEADER_WORDS = 3, LAYOUT_WORDS = 2 };
+enum { STACK_FLAGS = TB_STACK_EXACT | TB_STACK_CUT };
+enum { LONG_HEADER_WORDS = 3 };
 
 static ALWAYS_INLINE uint64_t short_record(uint64_t tag, uint64_t label, uint64_t delta) {
     return label << LABEL_SHIFT | tag << DELTA_BITS | delta;
@@ -53,8 +54,7 @@ static ALWAYS_INLINE size_t record_size(const record *event, uint32_t highest_na
            words;
 }
 
-/* These give the word after what they wrote. */
-uint64_t *record_encode_layout(uint64_t *words, const layout *fields);
+/* Gives the word after what it wrote. */
 uint64_t *record_encode_sized(uint64_t *words, uint8_t type, const tb_value *value);
 
 static ALWAYS_INLINE void record_encode(uint64_t *words, size_t size, const record *event) {
@@ -63,8 +63,9 @@ static ALWAYS_INLINE void record_encode(uint64_t *words, size_t size, const reco
                        (uint64_t)fields->count << 24 | (uint64_t)event->type << 32);
     *words++ = htole64(event->time);
     *words++ = htole64(event->label);
-    if (event->type >= KIND_SLOTS) words = record_encode_layout(words, fields);
-    for (size_t i = 0; i < fields->count; i++) {
+    for (size_t i = 0; event->type >= KIND_SLOTS && i < LAYOUT_WORDS; i++)
+        *words++ = htole64(fields->packed[i]);
+    for (size_t i = 0, count = fields->count; i < count; i++) {
         if (fields->types[i] < TB_TEXT)
             *words++ = htole64(event->values[i].u);
         else
@@ -77,6 +78,24 @@ typedef struct {
     layout own_fields;
     tb_value values[TB_MAX_FIELDS];
 } decoded_record;
+
+/* `in` is all of a long record after its layout. */
+static ALWAYS_INLINE bool record_decode_values(cursor in, const layout *fields, tb_value *values) {
+    for (size_t i = 0, count = fields->count; i < count; i++) {
+        uint8_t type = fields->types[i];
+        uint64_t word = values[i].u = cursor_fixed(&in, WORD);
+        if (LIKELY(type < TB_NAME) || type == TB_ADDRESS) continue;
+        uint32_t size = (uint32_t)word, flags = (uint32_t)(word >> 32);
+        cursor_require(&in, flags <= (type == TB_STACK ? STACK_FLAGS : 0));
+        if (type == TB_NAME) continue;
+        const void *data = cursor_child(&in, (type == TB_STACK ? size : words_for(size)) * WORD).at;
+        if (type == TB_STACK)
+            values[i].stack = (tb_stack){data, size, flags};
+        else
+            values[i].bytes = (tb_bytes){data, size};
+    }
+    return cursor_finished(&in) && (fields->kind != TB_DROP || drop_is_valid(values));
+}
 
 /* Decodes the long record that starts `words`, and gives its size; 0 if it is not valid. */
 size_t record_decode(const uint64_t *words, size_t available, decoded_record *decoded);

@@ -17,11 +17,14 @@ static void encode_site(site_encoder *sites, sink *out, const record *event) {
     label_encode(out, &sites->labels, event->labelled, event->label);
 }
 
+static bool layouts_agree(const layout *a, const layout *b) {
+    return a->kind == b->kind && a->count == b->count && a->packed[0] == b->packed[0] &&
+           a->packed[1] == b->packed[1];
+}
+
 int site_token(site_encoder *sites, sink *out, const record *event) {
     uint16_t known = sites->layout_of[event->type];
-    if (event->type >= KIND_SLOTS && known &&
-        memcmp(&sites->layouts[known - 1], event->fields, sizeof(layout)) != 0)
-        return -1;
+    if (known && !layouts_agree(&sites->layouts[known - 1], event->fields)) return -1;
     size_t i = spread(event->label + ((uint64_t)event->type << 40), SITE_TABLE_BITS);
     for (; sites->table[i]; i = (i + 1) % COUNT_OF(sites->table)) {
         const site_key *key = &sites->keys[sites->table[i] - 1];

@@ -6,13 +6,19 @@
 #include "format/record.h"
 #include "format/stacks.h"
 
-static ALWAYS_INLINE void values_encode(sink parts[PART_COUNT], stack_encoder *stacks,
-                                        const record *event, uint64_t *last) {
-    for (size_t i = 0; i < event->fields->count; i++) {
+/* Gives the number of frames in its stacks. */
+static ALWAYS_INLINE uint32_t values_encode(sink parts[PART_COUNT], stack_encoder *stacks,
+                                            const layout *fields, const tb_value *values,
+                                            uint64_t *last) {
+    uint32_t frames = 0;
+    for (size_t i = 0, count = fields->count; i < count; i++) {
         sink *column = &parts[PART_COLUMNS + i % VALUE_COLUMNS];
-        const tb_value *value = &event->values[i];
-        switch (event->fields->types[i]) {
-        case TB_STACK: stack_encode(stacks, column, parts, value->stack); continue;
+        const tb_value *value = &values[i];
+        switch (fields->types[i]) {
+        case TB_STACK:
+            stack_encode(stacks, column, parts, value->stack);
+            frames += value->stack.count;
+            continue;
         case TB_TEXT:
         case TB_BYTES:
             sink_varint(column, value->bytes.size);
@@ -24,6 +30,7 @@ static ALWAYS_INLINE void values_encode(sink parts[PART_COUNT], stack_encoder *s
         }
         last[i] = value->u;
     }
+    return frames;
 }
 
 static ALWAYS_INLINE void values_decode(cursor parts[PART_COUNT], stack_decoder *stacks,

@@ -27,12 +27,12 @@ static ALWAYS_INLINE void publish(uint64_t *records, uint64_t commit) {
 }
 
 static ALWAYS_INLINE uint64_t commit_after(const tb_stream *stream, size_t words) {
-    uint64_t commit = stream->commit;
+    uint64_t sum = 0;
+    const uint64_t *records = stream->records + stream->used;
 #pragma GCC unroll 4
     for (size_t i = 0; i < words; i++)
-        commit = commit_add(commit, stream->seed, stream->used + i,
-                            le64toh(stream->records[stream->used + i]));
-    return commit;
+        sum += commit_term(stream->seed, stream->used + i, le64toh(records[i]));
+    return stream->commit + (sum << COMMIT_LENGTH_BITS) + words;
 }
 
 static ALWAYS_INLINE void advance(tb_stream *stream, size_t words, uint64_t time, uint64_t commit) {
@@ -115,12 +115,12 @@ static ALWAYS_INLINE record make_record(uint64_t time, tb_type type, const layou
 
 static NEVER_INLINE tb_status enter_long(tb_stream *stream, uint64_t time, uint64_t label,
                                          label_kind labelled) {
-    static const layout fields = {TB_ENTER, 0, {0}};
+    static const layout fields = {.kind = TB_ENTER};
     return write_long(stream, make_record(time, TB_ENTER, &fields, labelled, label, NULL));
 }
 
 static NEVER_INLINE tb_status exit_long(tb_stream *stream, uint64_t time) {
-    static const layout fields = {TB_EXIT, 0, {0}};
+    static const layout fields = {.kind = TB_EXIT};
     return write_long(stream, make_record(time, TB_EXIT, &fields, LABEL_NONE, 0, NULL));
 }
 
@@ -158,13 +158,13 @@ tb_status tb_exit(tb_stream *stream, uint64_t time) {
 }
 
 tb_status tb_instant(tb_stream *stream, uint64_t time, tb_name name) {
-    static const layout fields = {TB_INSTANT, 0, {0}};
+    static const layout fields = {.kind = TB_INSTANT};
     if (UNLIKELY(!stream || !claim(stream))) return refuse_reentry(stream);
     return write_long(stream, make_record(time, TB_INSTANT, &fields, LABEL_NAME, name, NULL));
 }
 
 tb_status tb_counter(tb_stream *stream, uint64_t time, tb_name name, int64_t value) {
-    static const layout fields = {TB_COUNTER, 1, {TB_SIGNED}};
+    static const layout fields = {.kind = TB_COUNTER, .count = 1, .types = {TB_SIGNED}};
     if (UNLIKELY(!stream || !claim(stream))) return refuse_reentry(stream);
     return write_long(
         stream, make_record(time, TB_COUNTER, &fields, LABEL_NAME, name, &(tb_value){.i = value}));
