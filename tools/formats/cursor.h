@@ -13,7 +13,7 @@ typedef struct {
 } byte_cursor;
 
 static inline byte_cursor cursor_over(tb_bytes bytes, bool big_endian) {
-    const uint8_t *at = (const uint8_t *)(bytes.data ? bytes.data : "");
+    const uint8_t *at = (const uint8_t *)(bytes.size ? bytes.data : "");
     return (byte_cursor){at, at + bytes.size, big_endian, false};
 }
 
