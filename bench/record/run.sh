@@ -52,12 +52,15 @@ calls() { # PROGRAM SIZE
     for ((round = 0; round < rounds; round++)); do
         measure plain "${program[@]}"
         measure theirs uftrace record --no-libcall --no-event -d out "${program[@]}"
-        measure ours tbrecord --calls -o out "${program[@]}"
+        measure finalized tbrecord --calls -o out "${program[@]}"
+        measure ours tbrecord --calls --no-finalize -o out "${program[@]}"
     done
     local events
     events=$(tbcheck --json out | jq .events)
     heading "--calls: $1, $((events / 1000000))M events" uftrace
     row "added CPU ns/event (target 1/3)" "(${cpu[ours]} - ${cpu[plain]}) * 1e6 / $events" \
+        "(${cpu[theirs]} - ${cpu[plain]}) * 1e6 / $events" 1/3
+    row "the same, with finalizing" "(${cpu[finalized]} - ${cpu[plain]}) * 1e6 / $events" \
         "(${cpu[theirs]} - ${cpu[plain]}) * 1e6 / $events" 1/3
     row "added wall ns/event (target 1/3)" "(${wall[ours]} - ${wall[plain]}) * 1e6 / $events" \
         "(${wall[theirs]} - ${wall[plain]}) * 1e6 / $events" 1/3
