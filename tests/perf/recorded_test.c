@@ -12,9 +12,15 @@ static void enter(void) {
 
 TestSuite(perf_recorded, .init = enter, .fini = scratch_leave);
 
+static void require_perf(void) {
+    if (run(RECORD USER_CLOCK "-o trial true").status != 0)
+        cr_skip_test("perf record does not work here");
+}
+
 static void record(const char *options) {
-    if (run(RECORD USER_CLOCK "%s ./nested 60", options).status != 0)
-        cr_skip_test("perf record %s does not work here", options);
+    if (run(RECORD USER_CLOCK "%s ./nested 60", options).status == 0) return;
+    require_perf();
+    cr_assert_fail("perf record refuses %s", options);
 }
 
 static long events_in(const char *path) {
@@ -32,7 +38,7 @@ Test(perf_recorded, each_form_has_the_count_that_perf_gives) {
         "-z -o in",
         "--threads -g -o in",
         "--threads -z -o in",
-        "-c 300000 -d -W -I --sample-cpu -e '{task-clock:u,page-faults:u}:S' -o in",
+        "-d -W -I --sample-cpu --data-page-size -e '{task-clock:u,page-faults:u}:S' -o in",
         "-g -o - > in"};
     for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
         expect(0, "rm -rf in out result");
@@ -48,7 +54,7 @@ Test(perf_recorded, each_form_has_the_count_that_perf_gives) {
 }
 
 Test(perf_recorded, a_killed_recording_is_rescued) {
-    record("-o trial");
+    require_perf();
     const char *forms[] = {"-g", "-z", "--threads"};
     for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
         expect(0,
@@ -66,7 +72,7 @@ Test(perf_recorded, a_killed_recording_is_rescued) {
 }
 
 Test(perf_recorded, what_the_kernel_lost_is_counted_once_and_is_no_damage) {
-    record("-o trial");
+    require_perf();
     expect(0, RECORD USER_CLOCK
            "-g -m 1 -o in sh -c 'kill -STOP $PPID; ./nested 150; kill -CONT $PPID;"
            "./nested 30' && tbconvert in -o result");
