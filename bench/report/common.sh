@@ -17,18 +17,18 @@ enter_scratch() {
 # the least wall and CPU seconds and the largest peak of memory, in MiB.
 declare -A wall cpu peak
 measure() {
-    local key=$1 start=$EPOCHREALTIME
+    local key=$1 TIMEFORMAT='%3R %3U %3S'
     shift
-    /usr/bin/time -f '%U %S %M' -o usage "$@" >"$key.out" 2>errors || { cat errors >&2; exit 1; }
+    { time /usr/bin/time -f %M -o memory "$@" >"$key.out" 2>errors; } 2>timing ||
+        { cat errors >&2; exit 1; }
     read -r "wall[$key]" "cpu[$key]" "peak[$key]" < <(
-        awk -v start="$start" -v end="$EPOCHREALTIME" -v wall="${wall[$key]:-1e9}" \
-            -v cpu="${cpu[$key]:-1e9}" -v peak="${peak[$key]:-0}" '
-            function least(a, b) { return a < b ? a : b }
-            { print least(wall, end - start), least(cpu, $1 + $2), -least(-peak, -$3 / 1024) }' usage)
+        paste timing memory | awk -v wall="${wall[$key]:-1e9}" -v cpu="${cpu[$key]:-1e9}" \
+            -v peak="${peak[$key]:-0}" 'function least(a, b) { return a < b ? a : b }
+            { print least(wall, $1), least(cpu, $2 + $3), -least(-peak, -$4 / 1024) }')
 }
 
 show() { # KEY TITLE
-    printf '  %-44s %9.3f s %9.2f s CPU %7.1f MiB\n' "$2" "${wall[$1]}" "${cpu[$1]}" "${peak[$1]}"
+    printf '  %-44s %9.3f s %9.3f s CPU %7.1f MiB\n' "$2" "${wall[$1]}" "${cpu[$1]}" "${peak[$1]}"
 }
 
 target() { # TITLE VALUE COMPARISON: in awk's syntax

@@ -46,6 +46,7 @@ against_uftrace() {
     show ours "tbreport --functions"
     show single "the same on one thread"
     target "times faster" "${wall[theirs]} / ${wall[ours]}" ">= 10"
+    target "times less CPU time" "${cpu[theirs]} / ${cpu[ours]}" ">= 10"
 }
 
 # The tools differ in how they name a function that has several names, so only the program's own
@@ -77,6 +78,7 @@ against_perf() {
     show profile "tbreport --functions"
     show folded "tbreport --folded"
     target "times faster than the faster of perf's" "${wall[flat]} / ${wall[profile]}" ">= 5"
+    target "times less CPU time" "${cpu[flat]} / ${cpu[profile]}" ">= 5"
     target "times faster, both with call paths" "${wall[perf]} / ${wall[folded]}" ">= 5"
 }
 

@@ -45,7 +45,7 @@ middle() { # EVENTS NANOSECONDS
 }
 
 time_windows() { # STATE
-    for ((round = 0; round < 30; round++)); do
+    for ((round = 0; round < 20; round++)); do
         for size in 1 100; do
             middle $((events / size)) 1000000
             measure "$1-window-$size" "${limited[@]}" tbreport --json "${window[@]}" "part$size"
@@ -55,9 +55,11 @@ time_windows() { # STATE
     done
     echo "A window of 1 ms, $1: $(jq .summary.events "$1-window-1.out") events"
     for job in window:report cut:slice; do
-        show "$1-${job%:*}-1" "${job#*:}"
-        target "times that of a hundredth the size" \
-            "${wall[$1-${job%:*}-1]} / ${wall[$1-${job%:*}-100]}" "<= 2"
+        local large=$1-${job%:*}-1 small=$1-${job%:*}-100
+        show "$large" "${job#*:}"
+        show "$small" "the same on a hundredth the size"
+        target "times the time" "${wall[$large]} / ${wall[$small]}" "<= 2"
+        target "times the CPU time" "${cpu[$large]} / ${cpu[$small]}" "<= 2"
     done
 }
 
