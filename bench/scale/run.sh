@@ -103,7 +103,7 @@ far_offsets() {
     run_tools sparse "${window[@]}"
     show_tools sparse "${window[@]}"
     show sparse-repair repair
-    target "event frames past 200 GB" "$(tbdump --json --section layout sparse |
+    target "event frames past 200 GB" "$(tbdump --json --frames sparse |
         jq -s 'map(select(.section == "events" and (.offset | tonumber) > 200e9)) | length')" "> 0"
     rm -r sparse
 }

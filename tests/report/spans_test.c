@@ -64,6 +64,7 @@ Test(report_spans, drops_and_pauses_count_for_nobody) {
     trace_play(t, "@5001");
     trace_close(t);
     expect_profile("result", "<unknown> 1 5 5 1, f 1 10 10 1, main 1 16 31 1");
+    expect_profile("--min-duration 2us result", "main 1 31 31 1");
     expect_json("result", ".summary | [.dropped_events, .events]", "[7,6]");
     assert_contains(run("tbreport --folded result").err, "7 events were dropped");
 }

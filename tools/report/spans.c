@@ -149,22 +149,28 @@ void spans_end(tally *t, timeline *line) {
     cut_down_to(t, line, 0);
 }
 
-/* Charges all open spans up to the clock, and lets them go on from `until`. They are left off the
- * profile's stack. */
-static void interrupt(tally *t, timeline *line, uint64_t until, uint32_t flags) {
+/* Charges all open spans up to the clock. They are left off the profile's stack. */
+static void charge_all(tally *t, timeline *line) {
     for (open_span *span = line->spans + line->depth; span > line->spans; span--) {
         settle(t, line, span, false);
-        span->start = until;
+        span->start = line->clock;
         span->inner = 0;
-        span->flags |= flags;
     }
-    line->clock = until;
 }
 
+/* Moves the open spans along with the clock, so that none is charged for the gap. Pieces must keep
+ * their true times, so those end before it. */
 static void move_clock(tally *t, timeline *line, uint64_t until) {
     if (until <= line->clock) return;
-    interrupt(t, line, until, SPAN_CUT);
-    link_all(t, line);
+    if (line->sorted) {
+        charge_all(t, line);
+        link_all(t, line);
+    }
+    for (open_span *span = line->spans + line->depth; span > line->spans; span--) {
+        span->start += until - line->clock;
+        span->flags |= SPAN_CUT;
+    }
+    line->clock = until;
 }
 
 void spans_skip(tally *t, timeline *line, uint64_t until, uint64_t closed, uint64_t opened) {
@@ -205,7 +211,7 @@ static void name_outer_spans(tally *t, timeline *line, const tb_batch *batch) {
     size_t base = batch->depth - batch->open_count;
     if (base >= line->depth || !batch->open_count || !(line->spans[base + 1].flags & SPAN_UNNAMED))
         return;
-    interrupt(t, line, line->clock, 0);
+    charge_all(t, line);
     for (size_t i = base; i < smaller(line->depth, batch->depth); i++) {
         open_span *span = &line->spans[i + 1];
         if (!(span->flags & SPAN_UNNAMED)) break;
