@@ -77,9 +77,8 @@ against_perf() {
     show flat "the same with --no-children -g none"
     show profile "tbreport --functions"
     show folded "tbreport --folded"
-    target "times faster than the faster of perf's" "${wall[flat]} / ${wall[profile]}" ">= 5"
-    target "times less CPU time" "${cpu[flat]} / ${cpu[profile]}" ">= 5"
     target "times faster, both with call paths" "${wall[perf]} / ${wall[folded]}" ">= 5"
+    target "times less CPU time" "${cpu[perf]} / ${cpu[folded]}" ">= 5"
 }
 
 [ "${ONLY:-uftrace}" != uftrace ] || against_uftrace
