@@ -171,7 +171,9 @@ Test(report_spans, names_that_outgrow_the_memory_go_to_disk) {
            NAMES);
     expect(0, "tbreport --folded --memory 16M result | awk '{ n += $NF } END { exit n != %d }'",
            20 * NAMES - 5);
-    outcome refused = run("TMPDIR=missing tbreport --memory 16M result");
+    /* It exits in the midst of reading, which a leak check would mind. */
+    outcome refused =
+        run("ASAN_OPTIONS=detect_leaks=0 TMPDIR=missing tbreport --memory 16M result");
     cr_assert_eq(refused.status, 8);
     assert_contains(refused.err, "missing: cannot use a temporary file");
 }

@@ -29,7 +29,7 @@ typedef struct {
     size_t threads, thread_memory;
     uint64_t bytes;
     atomic_size_t next_share;
-    atomic_uint_fast64_t bytes_done;
+    uint64_t bytes_done;
 } plan;
 
 typedef struct {
@@ -59,8 +59,11 @@ static void show_progress(void *context, uint64_t done, uint64_t total) {
     const planned_file *file = w->share.file;
     double fraction = done < total ? (double)done / (double)total : 1;
     uint64_t bytes = (uint64_t)(fraction * (double)file->source->report.bytes / file->parts);
-    uint64_t more = bytes - w->bytes_done;
-    progress_show(NULL, atomic_fetch_add(&w->plan->bytes_done, more) + more, w->plan->bytes);
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    w->plan->bytes_done += bytes - w->bytes_done;
+    progress_show(NULL, w->plan->bytes_done, w->plan->bytes);
+    pthread_mutex_unlock(&lock);
     w->bytes_done = bytes;
 }
 
