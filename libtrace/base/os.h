@@ -99,6 +99,9 @@ void *os_page_wiped_on_fork(void);
 void os_wait(_Atomic uint32_t *word, uint32_t seen, uint64_t nanoseconds);
 void os_wake(_Atomic uint32_t *word);
 
+/* False if it is still taken after a second. */
+bool os_lock_in_time(pthread_mutex_t *mutex);
+
 /* With all signals blocked. */
 int os_start_thread(pthread_t *thread, void *(*run)(void *), void *context);
 

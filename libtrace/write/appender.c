@@ -117,7 +117,7 @@ int appender_add(appender *to, frame_header kind, sink payload, uint64_t *positi
     if (!to->resumed && to->end >= to->checkpoint_at) appender_add_footer(to, 0);
     if (to->latest.size >= INDEX_GRAIN) index_latest(to);
     int code = write_frame(to, kind, payload, position);
-    return code || !to->resumed ? code : appender_sync(to);
+    return code || !to->resumed || kind.flags & FRAME_REPEAT ? code : appender_sync(to);
 }
 
 int appender_copy(appender *to, const frame *source, uint8_t flags, uint64_t *position) {

@@ -14,7 +14,7 @@ typedef struct {
     uint64_t file_id;
     uint64_t first_sequence; /* 0 for the writer, which alone writes checkpoints */
     _Atomic uint64_t end;
-    bool resumed; /* syncs each frame, so that a crash leaves its work cut short but never holed */
+    bool resumed; /* syncs each frame but second copies, so a crash leaves no hole that matters */
     void (*on_append)(void *context, uint64_t end);
     void *context;
 

@@ -85,43 +85,53 @@ static void ask_for_slots(tb_stream *stream, uint32_t releases) {
     for (size_t i = 0; i < open->lane_count; i++) lane_wake(&open->lanes[i], may_block(stream));
 }
 
+typedef struct {
+    size_t words;
+    bool is_busy, is_first; /* in the queue */
+    uint64_t waited;
+} request;
+
 /* False if no slot will come free in reasonable time. */
-static bool wait_for_release(tb_stream *stream, uint32_t releases, uint64_t *waited) {
+static bool wait_for_release(tb_stream *stream, request *wanted, uint32_t releases) {
     session *open = stream->bound;
+    if (wanted->words > stream->home->capacity && !pool_reach(&open->pool)) return false;
     if (!may_block(stream)) {
         if (open->starved_at != releases + UINT64_C(1)) ask_for_slots(stream, releases);
         return false;
     }
-    uint64_t now = tb_now();
-    if (now < open->retry_at || open->stalled_at == releases + UINT64_C(1)) return false;
-    if (*waited >= writer_patience(stream->writer) &&
+    if (tb_now() < open->retry_at || open->stalled_at == releases + UINT64_C(1)) return false;
+    if (wanted->waited >= writer_patience(stream->writer) &&
         !(stream->writer->options.flags & TB_NEVER_DROP)) {
         open->stalled_at = releases + UINT64_C(1);
         return false;
     }
+    /* Not for good: a signal handler may have jumped out of the write that was first. */
+    if (!wanted->is_first && (wanted->is_first = os_lock_in_time(&open->queue))) return true;
+    uint64_t start = tb_now();
     open->waiters++;
     ask_for_slots(stream, releases);
     os_wait(&open->releases, releases, LONGEST_NAP);
     open->waiters--;
-    *waited = open->releases == releases ? *waited + nap_length(now) : 0;
+    wanted->waited = open->releases == releases ? wanted->waited + nap_length(start) : 0;
     return true;
 }
 
-static slot *obtain_slot(tb_stream *stream, size_t words, bool is_busy, tb_drop_cause *cause) {
+static slot *obtain_slot(tb_stream *stream, request wanted, tb_drop_cause *cause) {
     session *open = stream->bound;
-    uint64_t data_limit = stream->writer->options.data_limit, waited = 0;
-    *cause = TB_DROP_NO_ROOM;
+    uint64_t data_limit = stream->writer->options.data_limit;
+    slot *found = NULL;
     for (;;) {
         uint32_t releases = open->releases, sealing = open->pool.sealing;
-        if (open->out.end >= data_limit) return *cause = TB_DROP_DATA_LIMIT, NULL;
+        *cause = open->out.end >= data_limit ? TB_DROP_DATA_LIMIT : TB_DROP_NO_ROOM;
+        if (*cause == TB_DROP_DATA_LIMIT) break;
         /* Near the limit, see first what the slots on their way add up to. */
         bool near_limit =
             may_block(stream) && open->out.end + (uint64_t)sealing * LARGE_SLOT >= data_limit;
-        slot *found = near_limit ? NULL : find_slot(stream, words, is_busy);
-        if (found) return found;
-        bool could_fit = words <= stream->home->capacity || pool_reach(&open->pool);
-        if (!could_fit || !wait_for_release(stream, releases, &waited)) return NULL;
+        found = near_limit ? NULL : find_slot(stream, wanted.words, wanted.is_busy);
+        if (found || !wait_for_release(stream, &wanted, releases)) break;
     }
+    if (wanted.is_first) pthread_mutex_unlock(&open->queue);
+    return found;
 }
 
 static bool change_slot(tb_stream *stream, uint64_t time, size_t words, tb_drop_cause *cause) {
@@ -130,7 +140,7 @@ static bool change_slot(tb_stream *stream, uint64_t time, size_t words, tb_drop_
     stream_hand_over(stream);
     if (is_busy && (stream->sealer->queued >= WAKE_AT_QUEUED || pool_is_low(&open->pool)))
         lane_wake(stream->sealer, may_block(stream));
-    slot *fresh = obtain_slot(stream, words, is_busy, cause);
+    slot *fresh = obtain_slot(stream, (request){.words = words, .is_busy = is_busy}, cause);
     if (!fresh) return false;
     slot_start start = next_start(stream, time);
     if (!slot_begin(&open->journal, fresh, &start)) {

@@ -78,6 +78,7 @@ session *session_open(tb_writer *writer, tb_error *error) {
                               .on_append = note_length,
                               .context = &open->journal}};
     appender_start(&open->out);
+    pthread_mutex_init(&open->queue, NULL);
     tb_status status = open->gate && share_out_memory(open)
                            ? create_files(open, id, error)
                            : fail_system(error, ENOMEM, writer->directory, "start a file");

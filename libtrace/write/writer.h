@@ -3,8 +3,8 @@
  *   tb_stream --fills--> slot --queued on--> lane --block--> appender --> file
  *
  * A tb_writer holds what outlives a fork; its session is one file with its journal and threads.
- * Locks are taken in this order: lifecycle, adoption, a lane, the writer, the appender, the
- * journal. */
+ * Locks are taken in this order: lifecycle, adoption, the queue, a lane, the writer, the appender,
+ * the journal. */
 #ifndef WRITE_WRITER_H
 #define WRITE_WRITER_H
 
@@ -52,6 +52,7 @@ struct session {
     _Atomic uint32_t keeper_state;
 
     _Atomic uint32_t releases; /* moves whenever slots come free, or a try at that fails */
+    pthread_mutex_t queue;     /* writes that lack a slot wait here, so a release wakes only one */
     _Atomic uint32_t waiters;
     _Atomic uint64_t starved_at; /* `releases` plus one, when a wait last began, */
     _Atomic uint64_t stalled_at; /* and when one last ran out */

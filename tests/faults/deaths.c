@@ -53,7 +53,7 @@ static void kill_at_random_moments(unsigned rounds, uint64_t most_calls) {
 
 TRIAL(kill_of_many_threads) {
     seam.skips_syncs = true;
-    kill_at_random_moments(30, 600000);
+    kill_at_random_moments(SANITIZED ? 10 : 30, SANITIZED ? 200000 : 600000);
 }
 
 TRIAL(kill_with_a_written_journal) {

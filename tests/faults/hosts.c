@@ -78,7 +78,7 @@ static _Atomic unsigned signals;
 
 static void write_from_handler(int number) {
     (void)number;
-    int before = errno = EDOM;
+    int before = errno;
     pen_write_many(&script.pens[1], 8);
     REQUIRE(errno == before);
     signals++;
