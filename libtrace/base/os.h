@@ -31,6 +31,9 @@ void os_rest(os_file *file);
 
 int os_size(os_file *file, uint64_t *size);
 
+/* The first offset from `from` on that is not in a hole of a sparse file; UINT64_MAX if none is. */
+uint64_t os_next_data(os_file *file, uint64_t from);
+
 /* Bytes past the end read as zeros. */
 int os_read(os_file *file, void *data, size_t size, uint64_t offset);
 

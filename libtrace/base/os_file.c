@@ -110,6 +110,12 @@ static bool is_worth_repeating(unsigned *reopenings) {
         if (!is_worth_repeating(&reopenings)) break;                                               \
     }
 
+uint64_t os_next_data(os_file *file, uint64_t from) {
+    int descriptor = checked(file);
+    off_t found = descriptor < 0 ? (off_t)from : lseek(descriptor, (off_t)from, SEEK_DATA);
+    return found >= 0 ? (uint64_t)found : errno == ENXIO ? UINT64_MAX : from;
+}
+
 int os_read(os_file *file, void *data, size_t size, uint64_t offset) {
     size_t done = 0;
     for (ssize_t got = 1; done < size && got; done += (size_t)got) {
