@@ -4,7 +4,8 @@ TEST_SOURCES += $(wildcard tests/support/*.c tests/library/*.c tests/tools/*.c)
 TEST_RUNNER := $(BUILD)/tests/run
 
 # Tests run from the top of the tree, and find what was built through BUILD_DIRECTORY.
-TEST_FLAGS = -Ilibtrace -Itools -Itests -DBUILD_DIRECTORY='"$(BUILD)"'
+TEST_FLAGS = -Ilibtrace -Itools -Itests -DBUILD_DIRECTORY='"$(BUILD)"' \
+	-DLINK_FLAGS='"$(filter -fsanitize=% --coverage,$(CFLAGS) $(LDFLAGS))"'
 $(BUILD)/obj/tests/%.o: INCLUDES += $(TEST_FLAGS)
 $(BUILD)/obj/tests/%.o: WARNINGS := -Wall -Wextra
 

@@ -15,21 +15,20 @@ enum {
     MET_BITS = 10,
     LEAST_OPEN_LISTED = 64,
     SPAN_HEADROOM = 64,
-    MOST_TOUCHED = 768 << 10 /* bytes of the parts that may stay in memory between blocks */
+    REGIONS = PART_COUNT + 5,
+    MOST_TOUCHED = 640 << 10 /* bytes of the regions that may stay in memory unused */
 };
 
 struct block_builder {
-    /* First, so that they start on a page and can be given back to the system. */
     struct {
         uint8_t parts[PART_COUNT][PART_CAPACITY];
         uint8_t open[2 * PART_CAPACITY], runs[PART_CAPACITY];
         uint8_t payload[FRAME_HEADER_SIZE + MAX_BLOCK_DECODED];
-        uint8_t page_padding[64 << 10];
     } store;
     budget *memory;
     packer packing;
     sink parts[PART_COUNT], runs, payload;
-    size_t most_used[PART_COUNT];
+    size_t most_used[REGIONS];
     uint32_t events, values, stack_frames, open_spans;
     uint64_t last_escape;
     label_history open_labels;
@@ -88,14 +87,24 @@ void builder_free(block_builder *builder) {
 
 /* One block fills few of the parts, but in time all might be filled, and break the budget. */
 static void trim(block_builder *builder) {
-    size_t touched = 0;
-    for (size_t i = 0; i < PART_COUNT; i++) {
-        builder->most_used[i] = greater(builder->most_used[i], sink_size(&builder->parts[i]));
-        touched += builder->most_used[i];
+    site_encoder *sites = &builder->sites;
+    stack_encoder *stacks = &builder->stacks;
+    struct region {
+        void *start;
+        size_t used;
+    } regions[REGIONS] = {[PART_COUNT] = {builder->runs.start, sink_size(&builder->runs)},
+                          {builder->payload.start, sink_size(&builder->payload)},
+                          {sites->keys, sites->count * sizeof *sites->keys},
+                          {sites->last_values, sites->value_count * sizeof *sites->last_values},
+                          {stacks->entries, (stacks->entry_count + 1) * sizeof *stacks->entries}};
+    for (size_t i = 0; i < PART_COUNT; i++)
+        regions[i] = (struct region){builder->parts[i].start, sink_size(&builder->parts[i])};
+    size_t touched = 0, *most = builder->most_used;
+    for (size_t i = 0; i < REGIONS; i++) touched += most[i] = greater(most[i], regions[i].used);
+    for (size_t i = 0; touched > MOST_TOUCHED && i < REGIONS; i++) {
+        os_discard_pages((uint8_t *)regions[i].start + regions[i].used, most[i] - regions[i].used);
+        most[i] = regions[i].used;
     }
-    if (touched <= MOST_TOUCHED) return;
-    os_discard_pages(builder, sizeof builder->store - sizeof builder->store.page_padding);
-    memset(builder->most_used, 0, sizeof builder->most_used);
 }
 
 static size_t cache_position(uint64_t word) {

@@ -3,15 +3,31 @@
 #include <stdlib.h>
 #define ZLIB_CONST
 #include <zlib.h>
-#define ZSTD_STATIC_LINKING_ONLY /* for one tuning constant; only stable functions are called */
+#define ZSTD_STATIC_LINKING_ONLY /* for one tuning constant, and an allocator of our own */
 #include <zstd.h>
 
 #include "base/os.h"
 
-enum { LEAST_WORTH_PACKING = 48 };
+enum { LEAST_WORTH_PACKING = 48, SIZE_PREFIX = 64 };
+
+/* Not malloc: zstd resizes its workspace on whichever thread packs, and each thread's arena would
+ * keep the old ones. */
+static void *take_pages(void *unused, size_t size) {
+    (void)unused;
+    size_t *pages = os_pages(SIZE_PREFIX + size);
+    if (pages) *pages = SIZE_PREFIX + size;
+    return pages ? (char *)pages + SIZE_PREFIX : NULL;
+}
+
+static void give_pages(void *unused, void *memory) {
+    (void)unused;
+    size_t *pages = (void *)((char *)memory - SIZE_PREFIX);
+    os_free_pages(pages, *pages);
+}
 
 static size_t pack_zstd(packer *with, void *out, cursor bytes, part_texture texture) {
-    if (!with->zstd && !(with->zstd = ZSTD_createCCtx())) return 0;
+    const ZSTD_customMem pages = {take_pages, give_pages, NULL};
+    if (!with->zstd && !(with->zstd = ZSTD_createCCtx_advanced(pages))) return 0;
     size_t size = cursor_left(&bytes);
     /* The lowest level all but skips the search for repeats; entropy coding is then asked for. */
     ZSTD_CCtx_reset(with->zstd, ZSTD_reset_session_only);

@@ -4,11 +4,14 @@
  *
  * Rules that hold for every call:
  * - Nothing aborts, prints or raises a signal, and errno is left as it was.
- * - A failed open gives NULL and a failed definition gives 0. Later calls refuse both safely.
+ * - A failed open gives NULL and a failed definition gives 0: a value was wrong or too large, or
+ *   there was no room (memory, disk, the data limit). Later calls refuse both safely.
  * - `options` and `error` may be NULL. An options structure starts with its size, and zero means
  *   the default: `tb_writer_options options = {.size = sizeof options, .data_limit = 1 << 30};`
- * - Structures that the library hands out by pointer may grow at their end in later releases.
- *   Those that stand in arrays never change. */
+ *   An option or a flag that the library does not know is refused.
+ * - Signal-safe are tb_now, tb_depth, and the writes to a TB_SIGNAL_SAFE stream. Nothing else is.
+ * - Later releases may add members at the end of the options, and of tb_stream_info, tb_problem,
+ *   tb_event, tb_batch and tb_place. The other structures keep their size. */
 #ifndef TRACEBOOK_H
 #define TRACEBOOK_H
 
@@ -165,8 +168,9 @@ typedef struct tb_stream tb_stream;
 typedef enum tb_codec { TB_ZSTD, TB_ZLIB, TB_UNCOMPRESSED } tb_codec;
 
 enum {
-    TB_NO_THREAD = 1, /* callers compress and append; only tb_sync guards against a power cut */
-    TB_NEVER_DROP = 2 /* wait for a stalled disk however long it takes: for converters */
+    TB_NO_THREAD =
+        1 << 8, /* callers compress and append; only tb_sync guards against a power cut */
+    TB_NEVER_DROP = 1 << 9 /* wait for a stalled disk however long it takes: for converters */
 };
 
 typedef struct tb_writer_options {
@@ -186,11 +190,15 @@ typedef struct tb_writer_options {
 /* Creates the directory `result` if need be, and adds a file to it. */
 tb_writer *tb_writer_open(const char *result, const tb_writer_options *options, tb_error *error);
 
+/* The absolute path of this process's file, valid until it closes or forks; "" if it has none. */
+const char *tb_writer_path(tb_writer *writer);
+
 /* Makes all that was written before the call survive a power cut. */
 tb_status tb_sync(tb_writer *writer, tb_error *error);
 
 /* Completes the file while other threads may still write, as at exit. Handles stay valid, and
- * later writes return TB_INVALID. On failure the journal stays, and nothing written is lost. */
+ * later writes return TB_INVALID. On failure the journal stays, and nothing written is lost.
+ * It may be called again, and gives the same answer. */
 tb_status tb_writer_finish(tb_writer *writer, tb_error *error);
 
 /* Completes the file, and frees the writer and its streams. Nobody may be using them. */
@@ -213,13 +221,15 @@ typedef struct tb_stream_options {
 tb_stream *tb_stream_open(tb_writer *writer, const char *name);
 tb_stream *tb_stream_open_with(tb_writer *writer, const tb_stream_options *options);
 
-/* Frees a stream before its writer closes. An open one costs 8 KiB, and 24 bytes an open span. */
+/* Frees a stream before its writer closes. An open one costs 8 KiB (12 if signal-safe), and 24
+ * bytes an open span. */
 tb_status tb_stream_close(tb_stream *stream);
 
 /* The stream's id in its file, for properties. */
 uint32_t tb_stream_id(tb_stream *stream);
 
-/* Gives a string an id. Recent strings keep theirs; an old one may get a second. */
+/* Gives a string an id. Recent strings keep theirs; an old one may get a second. For text
+ * with a length, use tb_define. */
 tb_name tb_intern(tb_writer *writer, const char *text);
 
 /* Once a write returns TB_OK its event survives the death of the process. A refused write is
@@ -239,7 +249,8 @@ tb_status tb_write(tb_stream *stream, uint64_t time, tb_type type, tb_name name,
 tb_status tb_write_frame(tb_stream *stream, uint64_t time, tb_type type, uint64_t frame,
                          const tb_value *values);
 
-/* How many spans are open. After a longjmp or an exception, tb_unwind exits down to `depth`. */
+/* How many spans are open; 0 for NULL. After a longjmp or an exception, tb_unwind exits down to
+ * `depth`. */
 uint32_t tb_depth(const tb_stream *stream);
 tb_status tb_unwind(tb_stream *stream, uint64_t time, uint32_t depth);
 
@@ -444,8 +455,8 @@ typedef struct tb_ranges {
 } tb_ranges;
 
 enum {
-    TB_TIME_ORDER = 1, /* merge all streams by time; each still keeps the order written */
-    TB_FROM_START = 2  /* `from` and `to` count from the result's start */
+    TB_TIME_ORDER = 1 << 16, /* merge all streams by time; each still keeps the order written */
+    TB_FROM_START = 1 << 17  /* `from` and `to` count from the result's start */
 };
 
 /* What the pointers refer to must outlive the reader. Patterns are those of fnmatch(3). */
@@ -455,7 +466,7 @@ typedef struct tb_reader_options {
     const char *const *more_paths; /* ends with NULL */
     uint32_t flags;
     uint32_t kinds;            /* all; or bits 1 << kind */
-    uint64_t from, to;         /* events in [from, to), and those whose duration reaches into it */
+    uint64_t from, to;         /* [from, to), and durations that reach into it; `to` 0: no end */
     const char *type;          /* pattern for the name of an event's type or kind */
     const char *name;          /* pattern for tb_event_name; an exit matches as its enter does */
     const char *stream, *host; /* patterns */
@@ -540,7 +551,7 @@ tb_file *tb_reader_file(tb_reader *reader, size_t index);
 const char *tb_file_path(const tb_file *file);
 
 /* Definitions are paged in. What these calls give stays valid until the reader is advanced or
- * another file is asked, and for at most 8 more of these calls. */
+ * another file is asked, and for 8 more calls of any function below. Copy what you keep. */
 
 /* False if the entry is lost or never existed. */
 bool tb_lookup(tb_file *file, tb_section section, uint32_t id, tb_definition *definition);
@@ -625,9 +636,9 @@ void tb_report_add(tb_report *sum, const tb_report *file);
 const tb_report *tb_file_report(tb_file *file);
 
 enum {
-    TB_QUICK = 1,             /* check: verify checksums, but do not decode events */
-    TB_TRUNCATE_BAD_TAIL = 2, /* repair: remove the bytes after the last valid frame */
-    TB_FORCE = 4              /* repair: go on where locks cannot show that the writer is gone */
+    TB_QUICK = 1 << 24, /* verify checksums; decode only the files that are then repaired */
+    TB_TRUNCATE_BAD_TAIL = 1 << 25, /* repair: remove the bytes after the last valid frame */
+    TB_FORCE = 1 << 26 /* repair: go on where locks cannot show that the writer is gone */
 };
 
 typedef struct tb_check_options {

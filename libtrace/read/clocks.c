@@ -100,6 +100,21 @@ bool summary_times(trace *source, const summary *contents, tb_range *times) {
     return times->first <= times->last;
 }
 
+/* Nearly all times lie in the segment of the one before, and too near its start to overflow. */
+static void convert_times(clock_map *own, uint64_t *times, size_t count) {
+    for (size_t i = 0; i < count;) {
+        times[i] = convert(own, times[i]);
+        const segment *place = &own->segments.items[own->last_used], from = *place;
+        uint64_t reach = (UINT64_MAX - from.nanoseconds) / saturating_add(from.whole, 1);
+        reach =
+            lesser(reach, (own->last_used + 1 < own->segments.count ? place[1].ticks : UINT64_MAX) -
+                              from.ticks);
+        for (uint64_t distance; ++i < count && (distance = times[i] - from.ticks) < reach;)
+            times[i] = from.nanoseconds + distance * from.whole +
+                       (uint64_t)((uint128)distance * from.fraction >> 64);
+    }
+}
+
 static void convert_run(clock_map *own, const block *decoded, block_run *run) {
     if (!own) return;
     run_header *header = &run->header;
@@ -111,9 +126,7 @@ static void convert_run(clock_map *own, const block *decoded, block_run *run) {
                         convert(own, run->times[i]);
         values += site->field_count;
     }
-    clock_map local = *own; /* a copy that the stores below cannot alias */
-    for (size_t i = 0, count = header->count; i < count; i++)
-        run->times[i] = convert(&local, run->times[i]);
+    convert_times(own, run->times, header->count);
     for (size_t i = 0; i < header->open_count; i++)
         run->open[i].time = convert(own, run->open[i].time);
     header->since = convert(own, header->since);

@@ -71,6 +71,9 @@ tb_reader *tb_reader_open(const char *path, const tb_reader_options *given, tb_e
     tb_reader_options options;
     if (!path) return fail(error, TB_INVALID, "no result is named"), NULL;
     if (!options_adopt(&options, sizeof options, given, error)) return NULL;
+    if (options.flags & ~(uint32_t)(TB_TIME_ORDER | TB_FROM_START))
+        return fail(error, TB_INVALID, "a flag is not one of a reader; see tb_reader_options"),
+               NULL;
     if (options.part && options.part >= options.parts)
         return fail(error, TB_INVALID, "the option `part` must be below `parts`"), NULL;
     shelf *owner = shelf_new(options.memory);

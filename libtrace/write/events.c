@@ -64,6 +64,7 @@ static NEVER_INLINE tb_status write_slowly(tb_stream *stream, const record *even
     stream->highest_name = stream->writer->names.highest[TB_SECTION_STRINGS];
     size_t size = event->fields ? checked_size(event, stream->highest_name) : 0;
     tb_status status = stream_make_room(stream, event->time, size);
+    if (RELAXED(stream->retired)) return release(stream), status;
     if (status == TB_OK) {
         record_encode(stream->records + stream->used, size, event);
         if (!stream_commit(stream, size, event->time)) {

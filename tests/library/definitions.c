@@ -124,6 +124,8 @@ Test(definitions, options_of_other_releases) {
     cr_assert(!tb_reader_open(
         "a", &(tb_reader_options){.size = sizeof(tb_reader_options), .part = 2, .parts = 2},
         &error));
+    cr_assert(!tb_reader_open(
+        "a", &(tb_reader_options){.size = sizeof(tb_reader_options), .flags = TB_QUICK}, &error));
     cr_assert(!tb_reader_open(NULL, NULL, &error) && !tb_reader_next(NULL) &&
               !tb_reader_next_batch(NULL));
     cr_assert(!tb_reader_open("missing", NULL, &error) && error.system_error == ENOENT);

@@ -6,6 +6,7 @@
 #include "check/summary.h"
 #include "cli/progress.h"
 
+enum { RULE_NOT_CLOSED = 13 }; /* says no more than the verdict does */
 enum { MOST_FILES_LISTED = 20, MOST_PROBLEMS_A_FILE = 6 };
 
 /* Output that is held back, to be printed after what is known only at the end. */
@@ -88,7 +89,7 @@ void findings_problem(findings *found, const tb_problem *problem) {
     }
     /* Lost events are what the user came for, so bad stretches cannot crowd them out. */
     uint64_t most = problem->lost ? 2 * MOST_PROBLEMS_A_FILE : MOST_PROBLEMS_A_FILE;
-    if (is_failure) return;
+    if (is_failure || (problem->rule == RULE_NOT_CLOSED && !style->verbose)) return;
     found->problem_count++;
     if (found->file_problems >= most && !style->verbose) return;
     found->file_problems++;

@@ -82,6 +82,8 @@ void put_file_line(output *out, const findings_style *style, const tb_report *re
     if (report->repaired ||
         (style->job == JOB_PLAN && report->verdict > TB_LIVE && !report->failure))
         put_plan(out, style, report);
+    else if (report->journal_events && !style->verbose)
+        put(out, "; its journal holds "), put_counted(out, report->journal_events, "more event");
     put_char(out, '\n');
 }
 

@@ -3,8 +3,15 @@
 #include "dump/dump.h"
 #include "dump/values.h"
 
+typedef struct {
+    value_printer to;
+    uint64_t rows;
+} listing;
+
 static void put_row(void *context, const tb_field *fields, const tb_value *values, uint32_t count) {
-    const value_printer *to = context;
+    listing *rows = context;
+    const value_printer *to = &rows->to;
+    rows->rows++;
     if (to->json)
         put(to->out, "{\"file\":"), put_json(to->out, text_bytes(tb_file_path(to->file)));
     else
@@ -22,7 +29,9 @@ int dump_section(reading *job, uint32_t section, bool json) {
     value_printer to = {.out = standard_output(), .json = json};
     for (size_t i = 0; !ferror(stdout) && (to.file = tb_reader_file(reader, i)); i++) {
         if (!json) put_text(to.out, text_bytes(tb_file_path(to.file))), put(to.out, ":\n");
-        tb_inspect(to.file, section, put_row, &to);
+        listing rows = {to, 0};
+        if (tb_inspect(to.file, section, put_row, &rows) == TB_OK && !rows.rows && !json)
+            put(to.out, "  (none)\n");
     }
     return reading_close(job, reader);
 }
