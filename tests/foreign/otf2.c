@@ -105,6 +105,12 @@ Test(otf2, a_killed_run_has_only_event_files) {
     expect(0, "exec 3>>trace/traces/0.evt && tbcheck --json trace | jq -e '.verdict == \"live\"'");
 }
 
+Test(otf2, an_archive_of_many_files_is_copied_whole) {
+    write_archive("150 1");
+    expect(0, "tbrepair trace -o copy");
+    cr_assert_str_eq(checked("copy", "[.verdict,.events,.streams]"), "[\"clean\",1800,150]");
+}
+
 Test(otf2, loss_is_counted_exactly) {
     write_archive("3 4000");
     expect(0, "cd trace/traces && dd if=/dev/zero of=0.evt bs=4096 seek=63 count=2 conv=notrunc && "

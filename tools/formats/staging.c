@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { WALK_DESCRIPTORS = 8 };
+enum { WALK_DESCRIPTORS = 8, MOST_SYNCED_SINGLY = 256 };
 
 static bool join(char *path, const char *directory, const char *name) {
     if (snprintf(path, PATH_MAX, "%s/%s", directory, name) < PATH_MAX) return true;
@@ -130,11 +130,23 @@ static bool move_all(DIR *entries, int to, const char *last) {
     return move(from, to, last);
 }
 
+static _Thread_local size_t entries_synced;
+
+static int sync_if_few(const char *path, const struct stat *status, int type, struct FTW *walk) {
+    return ++entries_synced > MOST_SYNCED_SINGLY ? 1 : sync_entry(path, status, type, walk);
+}
+
+/* An archive can have 100,000 files, and each fsync waits for the disk. */
+static bool sync_tree(const char *path, int directory) {
+    entries_synced = 0;
+    int result = nftw(path, sync_if_few, WALK_DESCRIPTORS, FTW_PHYS);
+    return result == 0 || (result > 0 && syncfs(directory) == 0);
+}
+
 bool staging_commit(staging *stage) {
     DIR *entries = opendir(stage->directory);
     int parent = entries ? openat(dirfd(entries), "..", O_PATH | O_CLOEXEC) : -1;
-    bool moved = parent >= 0 &&
-                 nftw(stage->directory, sync_entry, WALK_DESCRIPTORS, FTW_PHYS) == 0 &&
+    bool moved = parent >= 0 && sync_tree(stage->directory, dirfd(entries)) &&
                  move_all(entries, parent, strrchr(stage->path, '/') + 1);
     if (parent >= 0) close(parent);
     if (entries) closedir(entries);
