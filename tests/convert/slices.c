@@ -71,7 +71,7 @@ Test(convert_slices, spans_open_at_any_depth_are_in_the_slice) {
     tb_stream *stream = open_thread(writer, "main", 1);
     uint64_t time = 0;
     for (int i = 0; i < DEPTH; i++) {
-        char name[16];
+        char name[32];
         snprintf(name, sizeof name, "level%d", i);
         tb_enter(stream, time++, tb_intern(writer, name));
         if (i % 100 == 99) tb_sync(writer, NULL);
