@@ -117,6 +117,7 @@ int main(int argc, char **argv) {
     bool companions = asked.format->convert == export_otf2;
     if (!(staged = staging_begin(&stage, asked.output))) return refuse(asked.output, companions);
     atexit(discard_output);
+    at_quick_exit(discard_output);
     int status = asked.format->convert(&(export_job){&asked.input, stage.path, asked.output});
     if (status & STATUS_FAILED) return status;
     staged = false;

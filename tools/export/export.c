@@ -15,7 +15,7 @@ void export_fail(const export_job *job, const char *cause) {
     tool_say("%s: cannot be written: %s; nothing was kept, so make room, choose another place, or "
              "take less with --from and --to",
              job->name, cause);
-    exit(STATUS_FAILED);
+    quick_exit(STATUS_FAILED); /* exit would try to flush the same file again */
 }
 
 bool path_ends_with(const char *path, const char *suffix) {
