@@ -1,6 +1,6 @@
 #!/bin/bash
 # Usage: run.sh BUILD_DIRECTORY [KEYS]
-# Times tbconvert beside uftrace's own exports, each on its recording of the same program run.
+# Times tbconvert beside uftrace's own exports, each on its own recording of one program.
 # A figure is the least CPU time (user and system) of three runs, for each event of the recording.
 set -euo pipefail
 built=$(realpath "$1")
