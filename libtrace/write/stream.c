@@ -95,7 +95,9 @@ static tb_stream *open_stream(tb_writer *writer, const tb_stream_options *option
 tb_stream *tb_stream_open_with(tb_writer *writer, const tb_stream_options *given) {
     PROTECT_HOST;
     tb_stream_options options;
-    if (!writer || !options_adopt(&options, sizeof options, given, NULL)) return NULL;
+    if (!writer || !options_adopt(&options, sizeof options, given, NULL) ||
+        options.flags & ~(uint32_t)(TB_SIGNAL_SAFE | TB_NOT_A_THREAD))
+        return NULL;
     pthread_rwlock_rdlock(&writer->lifecycle);
     tb_stream *stream = open_stream(writer, &options);
     pthread_rwlock_unlock(&writer->lifecycle);

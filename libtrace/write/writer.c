@@ -84,6 +84,12 @@ session *writer_session(tb_writer *writer, tb_error *error) {
     return NULL;
 }
 
+/* In a process that was made without fork(), the writer is a copy in any state. */
+static bool is_raw_copy(const tb_writer *writer) {
+    const session *open = writer->current;
+    return open && !*open->gate && !writer->finished;
+}
+
 static tb_status check_options(tb_writer_options *options, tb_error *error) {
     if (!options->memory) options->memory = DEFAULT_MEMORY;
     if (!options->data_limit) options->data_limit = UINT64_MAX;
@@ -94,6 +100,8 @@ static tb_status check_options(tb_writer_options *options, tb_error *error) {
         return fail(error, TB_INVALID, "a writer needs 4 MiB of memory; raise the option");
     if ((unsigned)options->codec > TB_UNCOMPRESSED)
         return fail(error, TB_INVALID, "the codec is not known; use a value of tb_codec");
+    if (options->flags & ~(uint32_t)(TB_NO_THREAD | TB_NEVER_DROP))
+        return fail(error, TB_INVALID, "a flag is not a writer's; see tb_writer_options");
     if (options->file_prefix && strchr(options->file_prefix, '/'))
         return fail(error, TB_INVALID, "the file prefix holds a slash; give a plain name");
     return TB_OK;
@@ -159,6 +167,14 @@ tb_writer *tb_writer_open(const char *result, const tb_writer_options *given, tb
     if (!prepare(writer, result, &options, error)) return free_writer(writer), NULL;
     succeed(error);
     return writer;
+}
+
+const char *tb_writer_path(tb_writer *writer) {
+    PROTECT_HOST;
+    if (!writer) return "";
+    writer_session(writer, NULL); /* starts a forked child's file */
+    const session *open = writer->current;
+    return open && !is_raw_copy(writer) ? open->path : "";
 }
 
 static tb_status refuse_null(tb_error *error) {
@@ -228,12 +244,6 @@ static void finish(tb_writer *writer, bool others_may_write) {
     if (code == EBUSY) return;
     os_unlock(open->file_lock);
     open->file_lock = NULL;
-}
-
-/* In a process that was made without fork(), the writer is a copy in any state. */
-static bool is_raw_copy(const tb_writer *writer) {
-    const session *open = writer->current;
-    return open && !*open->gate && !writer->finished;
 }
 
 static tb_status finish_and_tell(tb_writer *writer, bool others_may_write, tb_error *error) {

@@ -172,6 +172,24 @@ TRIAL(failures_under_repair) {
         sweep((const char *[]){"killed", "torn", "holed"}[harm_done], attempt_repair);
 }
 
+static void attempt_copying(void) {
+    static specimen *written;
+    static specimen_reading of_copy;
+    if (!written) written = subject_in_need(KILLED);
+    remove_tree("copy");
+    tb_check_options options = {.size = sizeof options, .output = "copy"};
+    arm();
+    tb_status status = tb_repair(RESULT, &options, NULL, NULL);
+    disarm();
+    REQUIRE(status == TB_OK ? find_file("copy/*.tb") && !find_file("copy/*.tbj") : has_struck());
+    if (find_file("copy")) REQUIRE(specimen_compare(written, "copy", &of_copy) && !of_copy.missing);
+    REQUIRE(!subject_read(written)->missing && check_result().verdict == TB_INTERRUPTED);
+}
+
+TRIAL(failures_under_repair_of_a_copy) {
+    sweep("copy", attempt_copying);
+}
+
 static void attempt_amending(void) {
     remove_tree(RESULT);
     specimen *written = specimen_make(subject_plan(0), RESULT);

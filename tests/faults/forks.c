@@ -1,6 +1,8 @@
 /* A forked child gets a file of its own, whatever the parent's other threads were doing. */
 #include <errno.h>
+#include <limits.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -64,6 +66,23 @@ static void start_parent(void) {
     pen_write_many(forking_pen, SOME_CALLS);
 }
 
+static char parents_path[PATH_MAX];
+
+static void ask_for_the_path(void) {
+    const char *own = tb_writer_path(script.writer);
+    REQUIRE(strcmp(own, parents_path) != 0 && file_size(own));
+    script_close();
+}
+
+TRIAL(each_process_is_told_its_own_path) {
+    start_parent();
+    REQUIRE(realpath(find_file(RESULT "/*.tb"), parents_path));
+    REQUIRE(await_child(start_child(ask_for_the_path)) == 0);
+    REQUIRE(tb_writer_finish(script.writer, NULL) == TB_OK);
+    REQUIRE(strcmp(tb_writer_path(script.writer), parents_path) == 0 && !*tb_writer_path(NULL));
+    script_close();
+}
+
 static unsigned steps_left;
 
 static void die_at_a_step(step kind, int descriptor) {
@@ -123,6 +142,7 @@ TRIAL(clone_without_fork_handlers) {
     if (!child) {
         for (size_t i = 0; i < SOME_CALLS; i++) REQUIRE(tb_exit(forking_pen->stream, 1) != TB_OK);
         REQUIRE(!tb_intern(script.writer, "new") && tb_sync(script.writer, NULL) == TB_INVALID);
+        REQUIRE(!*tb_writer_path(script.writer) && tb_writer_finish(script.writer, NULL) == TB_OK);
         _exit(tb_writer_close(script.writer, NULL));
     }
     REQUIRE(await_child(child) == 0);

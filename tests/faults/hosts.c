@@ -249,6 +249,18 @@ TRIAL(host_scribbles_on_the_journal) {
     REQUIRE(harmed);
 }
 
+TRIAL(flags_in_the_wrong_place_are_refused) {
+    tb_error error;
+    tb_writer_options options = {.size = sizeof options, .flags = 1U << 31};
+    REQUIRE(!tb_writer_open(RESULT, &options, &error) && error.status == TB_INVALID);
+    options.flags = TB_SIGNAL_SAFE;
+    REQUIRE(!tb_writer_open(RESULT, &options, &error) && !find_file(RESULT));
+    script_reset(1, 1);
+    script_open((tb_writer_options){0});
+    REQUIRE(!pen_open(0, TB_NEVER_DROP)->stream && pen_open(0, TB_NOT_A_THREAD)->stream);
+    script_close();
+}
+
 static int fail_every_other_write(step kind, int descriptor) {
     static unsigned writes;
     (void)descriptor;
