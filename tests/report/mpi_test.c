@@ -65,21 +65,21 @@ Test(report_mpi, each_host_takes_its_local_files) {
     require_same(hosts, "report", 2);
 }
 
-Test(report_mpi, repairs_as_tbrepair_does) {
+static void require_same_change(const char *job) {
     make_troubled_result();
     expect(0, "mkdir other && cp -r result other");
-    const char *alone = expect(3, "cd other && tbrepair --truncate-bad-tail result");
-    cr_assert_str_eq(expect(3, MPIRUN "-n 4 tbmpi repair --truncate-bad-tail result"), alone);
+    const char *alone = expect(3, "cd other && tb%s result", job);
+    cr_assert_str_eq(expect(3, MPIRUN "-n 4 tbmpi %s result", job), alone);
     expect(0, "tbcheck result");
+}
+
+Test(report_mpi, repairs_as_tbrepair_does) {
+    require_same_change("repair --truncate-bad-tail");
 }
 
 Test(report_mpi, finalizes_as_tbfinalize_does) {
     if (run("command -v tbfinalize").status) cr_skip_test("tbfinalize is not built");
-    make_troubled_result();
-    expect(0, "mkdir other && cp -r result other");
-    const char *alone = expect(3, "cd other && tbfinalize result");
-    cr_assert_str_eq(expect(3, MPIRUN "-n 4 tbmpi finalize result"), alone);
-    expect(0, "tbcheck result");
+    require_same_change("finalize");
 }
 
 Test(report_mpi, a_mistake_is_told_once) {

@@ -171,7 +171,7 @@ static void put_end(const summary *s, output *out) {
     for (size_t i = 0; i < smaller(states->distinct, MOST_FACT_VALUES); i++) {
         const char *state = states->values[i];
         bool is_clean = !strcmp(state, "clean");
-        if (is_clean && s->facts[FACT_END].distinct) continue;
+        if (is_clean && (s->facts[FACT_END].distinct || s->problems)) continue;
         put_counted(out, "; ", states->files[i], "file");
         put_format(out, " %s",
                    is_clean                ? "closed"
