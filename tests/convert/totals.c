@@ -67,8 +67,7 @@ Test(convert_totals, random_windows_over_gaps_and_damage) {
     for (unsigned round = 0; round < 24; round++) {
         if (round % 6 == 0) {
             expect(0, "rm -rf result");
-            write_calls("result", round, 1600,
-                        WITH_GAPS | (round % 18 ? 0 : WITH_CRASH) | WITH_GAPS);
+            write_calls("result", round, 1600, WITH_GAPS | (round % 18 ? 0 : WITH_CRASH));
             if (round % 12) damage_middle("result");
         }
         char input[128];
