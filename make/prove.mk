@@ -1,4 +1,5 @@
 TEST_SOURCES += $(wildcard tests/damage/*.c)
+TEST_LIBS += -Wl,--wrap=os_reallocate,--wrap=os_read # see tests/damage/refusals.c
 
 # What tests, fuzzers and the corpus share; none of it needs Criterion.
 DAMAGE_SOURCES := $(wildcard tests/support/specimen*.c) \
@@ -13,7 +14,7 @@ PACKAGES_sweep += $(PACKAGES_test)
 
 .PHONY: sweep corpus
 sweep: all $$(TEST_RUNNER) ## every trial of the damage sweeps, of which `test` runs a share
-	SWEEP=1 $(TEST_RUNNER) --filter '@(sweep|journal_sweep|lies)/*'
+	SWEEP=1 $(TEST_RUNNER) --filter '@(sweep|journal_sweep|lies|refusals)/*'
 
 $(BUILD)/obj/corpus/%.o: INCLUDES += $(TEST_FLAGS)
 $(BUILD)/obj/corpus/%.o: WARNINGS := -Wall -Wextra
@@ -34,7 +35,7 @@ LEAST_BRANCH_COVERAGE := 95
 coverage: ## run the tests, and require 95% of the branches in format/, read/ and fsck/
 	find $(COVERAGE_BUILD) -name '*.gcda' -delete 2>/dev/null || true
 	$(MAKE) --no-print-directory test BUILD=$(COVERAGE_BUILD) CC=gcc CFLAGS='-O1 -g' \
-		LDFLAGS=--coverage COVERED='--coverage -O0'
+		LDFLAGS='--coverage -Wl,--exclude-libs,ALL' COVERED='--coverage -O0'
 	gcovr --filter 'libtrace/(format|read|fsck)/' --branches --print-summary \
 		--html-details $(COVERAGE_BUILD)/coverage.html --txt - \
 		--fail-under-branch $(LEAST_BRANCH_COVERAGE) $(COVERAGE_BUILD)/obj/libtrace

@@ -11,13 +11,6 @@
 
 enum { EVENTS_NAMED = 2000, MEMORY = 128 << 20 };
 
-typedef struct {
-    tb_status status;
-    uint64_t events, digest; /* the digest does not depend on the order */
-    uint64_t text;           /* a use for all text, so that sanitizers see it read */
-    const char *broken;
-} reading;
-
 static void take_problem(void *context, const tb_problem *problem) {
     reading *got = context;
     if (!*problem->message || !problem->remedy || !*problem->remedy || !*problem->path)
@@ -76,6 +69,10 @@ static void read_batches(reading *got, tb_reader *reader) {
     for (const tb_batch *batch; (batch = tb_reader_next_batch(reader));) {
         const tb_value *values = batch->values;
         for (uint32_t i = 0; i < batch->count; i++) {
+            if (batch->site_of[i] >= batch->site_count) {
+                got->broken = "an event has no site";
+                return;
+            }
             const tb_site *site = &batch->sites[batch->site_of[i]];
             count_event(got, batch->stream->id, batch->first_number + i, batch->times[i], site,
                         values);
@@ -95,9 +92,26 @@ static void read_sections(reading *got, tb_file *file) {
                  !tb_lookup_property(file, 0, 0, "command");
 }
 
-typedef enum { EVENTS, NAMED_EVENTS, BATCHES, SECTIONS } manner;
+static const char *check(const char *path, uint32_t flags, bool repair, tb_report *sum) {
+    reading got = {0};
+    tb_check_options options = {sizeof options, MEMORY,          NULL,
+                                flags,          .context = &got, .on_problem = take_problem};
+    tb_error error;
+    tb_status status = (repair ? tb_repair : tb_check)(path, &options, sum, &error);
+    REQUIRE(status == sum->failure, "the status and the report disagree");
+    REQUIRE(!status || *error.message, "a failure has no message");
+    REQUIRE(status != TB_LOST, "a file that nobody changes is said to change");
+    return got.broken;
+}
 
-static reading read_all(const char *path, tb_reader_options options, manner how) {
+static reading read_by_check(const char *path) {
+    tb_report sum;
+    const char *broken = check(path, 0, false, &sum);
+    return (reading){sum.failure, sum.events, sum.lost_events, sum.verdict, broken};
+}
+
+reading exercise_read(const char *path, tb_reader_options options, manner how) {
+    if (how == CHECK) return read_by_check(path);
     reading got = {0};
     options.size = sizeof options;
     if (!options.memory) options.memory = MEMORY;
@@ -143,27 +157,17 @@ static tb_reader_options pick_filter(uint64_t *choice) {
     return options;
 }
 
-static const char *check(const char *path, uint32_t flags, bool repair, tb_report *sum) {
-    reading got = {0};
-    tb_check_options options = {sizeof options, MEMORY,          NULL,
-                                flags,          .context = &got, .on_problem = take_problem};
-    tb_error error;
-    if ((repair ? tb_repair : tb_check)(path, &options, sum, &error) && !*error.message)
-        return "a failure has no message";
-    return got.broken;
-}
-
 static bool agree(const reading *a, const reading *b) {
     return a->events == b->events && a->digest == b->digest;
 }
 
 const char *exercise_reader(const char *path, uint64_t choice) {
-    reading plain = read_all(path, (tb_reader_options){0}, NAMED_EVENTS);
-    reading sections = read_all(path, (tb_reader_options){0}, SECTIONS);
+    reading plain = exercise_read(path, (tb_reader_options){0}, NAMED_EVENTS);
+    reading sections = exercise_read(path, (tb_reader_options){0}, SECTIONS);
     bool is_filtered = pick(&choice, 3);
     tb_reader_options options = is_filtered ? pick_filter(&choice) : (tb_reader_options){0};
     options.flags |= pick(&choice, 2) ? TB_TIME_ORDER : 0;
-    reading other = read_all(path, options, pick(&choice, 2) ? BATCHES : EVENTS);
+    reading other = exercise_read(path, options, pick(&choice, 2) ? BATCHES : EVENTS);
     tb_report sum, quick;
     const char *broken[] = {plain.broken, sections.broken, other.broken,
                             check(path, 0, false, &sum), check(path, TB_QUICK, false, &quick)};
@@ -185,7 +189,7 @@ static const char *judge_repair(const char *path, uint32_t flags, const tb_repor
     REQUIRE(after.events == before->events, "repair changed the number of events");
     REQUIRE(after.lost_events == before->lost_events && after.end_proved == before->end_proved,
             "repair changed the account of what is lost");
-    reading later = read_all(path, (tb_reader_options){0}, EVENTS);
+    reading later = exercise_read(path, (tb_reader_options){0}, EVENTS);
     if (later.status == TB_MEMORY) return NULL;
     REQUIRE(later.events == after.events,
             "a repaired file does not give the events that were counted");
@@ -199,7 +203,7 @@ static const char *judge_repair(const char *path, uint32_t flags, const tb_repor
 }
 
 const char *exercise_repair(const char *path, uint32_t flags) {
-    reading earlier = read_all(path, (tb_reader_options){0}, EVENTS);
+    reading earlier = exercise_read(path, (tb_reader_options){0}, EVENTS);
     image original = image_load(path);
     tb_report before, during;
     const char *broken = check(path, 0, false, &before);

@@ -7,6 +7,7 @@ TestSuite(sweep, .init = trials_enter, .fini = scratch_leave);
 enum { SECTOR = 512, PAGE = 4096 };
 
 typedef void sweep_function(subject *own, size_t page, uint64_t share);
+static sweep_function splice_other_trace;
 
 static void sweep_small_files(sweep_function *sweep, const char *name, size_t page,
                               uint64_t share) {
@@ -14,6 +15,8 @@ static void sweep_small_files(sweep_function *sweep, const char *name, size_t pa
         specimen_plan plan = {i, .options.codec = (tb_codec)(i % 3)};
         if (page == PAGE) plan.rounds = 8, plan.round_events = 200, plan.padding = 1500;
         subject own = subject_make((subject_state)(i % STATE_COUNT), plan, "result");
+        /* Without the id in its name, most of a file's frames must be its own. */
+        if (i % 3 == 1 && sweep != splice_other_trace) subject_rename(&own, "result/renamed.tb");
         trial(&own, own.sound.file, own.sound.journal, "sound");
         sweep(&own, page, share);
         subject_finish(&own, name);

@@ -52,12 +52,21 @@ bool sweeps_are_complete(void) {
     return getenv("SWEEP");
 }
 
+static void remove_files(const subject *own) {
+    result_save(own->sound.path, (image){0}, (image){0});
+    unlink(own->sound.path);
+}
+
+void subject_rename(subject *own, const char *path) {
+    remove_files(own);
+    snprintf(own->sound.path, sizeof own->sound.path, "%s", path);
+}
+
 void subject_finish(subject *own, const char *sweep) {
     if (sweep && sweeps_are_complete()) printf("%s: %" PRIu64 " trials\n", sweep, own->trials);
     cr_assert(!sweep || own->trials);
     fflush(stdout);
-    result_save(own->sound.path, (image){0}, (image){0});
-    unlink(own->sound.path);
+    remove_files(own);
     result_free(&own->sound);
     specimen_free(own->written);
 }

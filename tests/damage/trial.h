@@ -27,6 +27,8 @@ void trials_enter(void);
 
 subject subject_make(subject_state state, specimen_plan plan, const char *directory);
 
+void subject_rename(subject *own, const char *path);
+
 /* Logs the number of trials, unless `sweep` is NULL. */
 void subject_finish(subject *own, const char *sweep);
 
