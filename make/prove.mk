@@ -35,7 +35,7 @@ LEAST_BRANCH_COVERAGE := 95
 coverage: ## run the tests, and require 95% of the branches in format/, read/ and fsck/
 	find $(COVERAGE_BUILD) -name '*.gcda' -delete 2>/dev/null || true
 	$(MAKE) --no-print-directory test BUILD=$(COVERAGE_BUILD) CC=gcc CFLAGS='-O1 -g' \
-		LDFLAGS='--coverage -Wl,--exclude-libs,ALL' COVERED='--coverage -O0'
+		LDFLAGS='--coverage -Wl,--exclude-libs,ALL' COVERED='--coverage -fprofile-update=atomic -O0'
 	gcovr --filter 'libtrace/(format|read|fsck)/' --branches --print-summary \
 		--html-details $(COVERAGE_BUILD)/coverage.html --txt - \
 		--fail-under-branch $(LEAST_BRANCH_COVERAGE) $(COVERAGE_BUILD)/obj/libtrace

@@ -104,17 +104,31 @@ static void list_path(shelf *owner, const char *path) {
     if (code || !count) add_file(owner, "", path, code ? code : kind == PATH_FILE ? 0 : ENODATA);
 }
 
-static void take_first_look(tb_file *file) {
+/* A file that could not be compared with the others must not be read later: it may be a copy. */
+static void end_look(tb_file *file) {
+    trace *source = file->loaded;
+    if (!source) return;
+    file->id = trace_is_readable(source) ? source->id : 0;
+    if (source->failure && source->failure_rule == RULE_READABLE)
+        file->listing_error = source->failure_errno;
+    trace_unload(file);
+    file->owner->memory.exhausted = false;
+}
+
+/* Unless its name and its first frame agree, only loading a file tells its id. */
+static void take_first_look(tb_file *file, bool needs_id) {
     os_file handle = {0};
     uint8_t bytes[FRAME_HEADER_SIZE];
     frame_header header;
-    if (!id_from_name(file->path, &file->id)) file->id = 0;
-    if (!file->listing_error && os_open(&handle, file->path, O_RDONLY, 0) == 0 &&
-        os_size(&handle, &file->size) == 0 && os_read(&handle, bytes, sizeof bytes, 0) == 0 &&
-        frame_header_decode(cursor_over(bytes, sizeof bytes), &header) != HEADER_ABSENT)
-        file->id = header.file_id;
+    bool is_certain =
+        !file->listing_error && os_open(&handle, file->path, O_RDONLY, 0) == 0 &&
+        os_size(&handle, &file->size) == 0 && id_from_name(file->path, &file->id) &&
+        os_read(&handle, bytes, sizeof bytes, 0) == 0 &&
+        frame_header_decode(cursor_over(bytes, sizeof bytes), &header) != HEADER_ABSENT &&
+        header.file_id == file->id;
     os_close(&handle);
     file->owner->bytes_total += file->size;
+    if (!is_certain && needs_id && trace_of(file)) end_look(file);
 }
 
 /* More is better: events, then soundness, then length, which finalizing adds to. */
@@ -129,8 +143,7 @@ static candidate weigh(tb_file *file) {
     tb_report report;
     audit_whole(source, false);
     trace_report(source, &report);
-    file->id = source->id;
-    trace_unload(file);
+    end_look(file);
     return (candidate){report.failure ? NULL : file, report.events,
                        TB_UNSUPPORTED - report.verdict};
 }
@@ -140,8 +153,9 @@ static bool is_fuller(candidate a, candidate b) {
     return a.soundness != b.soundness ? a.soundness > b.soundness : a.file->size > b.file->size;
 }
 
-static void mark_spare_copies(shelf *owner) {
-    budget *memory = &owner->memory;
+/* Its own memory is counted apart, since loading a file forgets that the shelf's has run out. */
+static bool mark_spare_copies(shelf *owner) {
+    budget *memory = &(budget){.limit = owner->memory.limit};
     map seen = {0}, best_of = {0};
     ARRAY_OF(candidate) best = {0};
     for (size_t i = 0; i < owner->files.count; i++) {
@@ -163,6 +177,7 @@ static void mark_spare_copies(shelf *owner) {
     map_free(memory, &seen);
     map_free(memory, &best_of);
     ARRAY_FREE(memory, &best);
+    return !memory->exhausted;
 }
 
 bool shelf_list(shelf *owner, const char *path, const char *const *more) {
@@ -171,8 +186,7 @@ bool shelf_list(shelf *owner, const char *path, const char *const *more) {
     if (owner->memory.exhausted) return false;
     for (size_t i = 0; i < owner->files.count; i++) {
         owner->files.items[i].index = (uint32_t)i;
-        take_first_look(&owner->files.items[i]);
+        take_first_look(&owner->files.items[i], owner->files.count > 1);
     }
-    if (owner->files.count > 1) mark_spare_copies(owner);
-    return !owner->memory.exhausted;
+    return owner->files.count == 1 || mark_spare_copies(owner);
 }

@@ -106,7 +106,8 @@ trace *trace_of(tb_file *file) {
     shelf_note_use(file);
     owner->memory.exhausted = false; /* one file that is too large does not doom the next */
     trace *source = budget_take(&owner->memory, sizeof *source);
-    if (!source) return NULL;
+    if (!source)
+        return file->listing_error = ENOMEM, NULL; /* it stays failed, until that is told */
     source->file = file;
     source->owner = owner;
     source->memory = source->account.memory = &owner->memory;

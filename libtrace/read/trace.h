@@ -53,7 +53,7 @@ struct tb_file {
     shelf *owner;
     char *path;
     uint32_t index;
-    int listing_error; /* an errno; ENODATA for a directory without trace files */
+    int listing_error; /* an errno that loading will give; ENODATA for a directory without traces */
     uint64_t id, size; /* as a first look found them */
     bool is_spare_copy;
     bool pinned; /* stays loaded when other files are used */

@@ -52,9 +52,10 @@ static void read_events(reading *got, tb_reader *reader, bool with_names) {
     budget memory = {.limit = SIZE_MAX};
     map next_of = {0};
     for (const tb_event *event; (event = tb_reader_next(reader));) {
-        if (event->number < map_get(&next_of, event->stream->id))
+        uint64_t stream = (uint64_t)event->stream->file_index << 32 | event->stream->id;
+        if (event->number < map_get(&next_of, stream))
             got->broken = "an event came twice or out of order";
-        map_put(&memory, &next_of, event->stream->id, event->number + 1);
+        map_put(&memory, &next_of, stream, event->number + 1);
         count_event(got, event->stream->id, event->number, event->time, &event->site,
                     event->values);
         uint32_t count;
@@ -78,7 +79,7 @@ static void read_batches(reading *got, tb_reader *reader) {
                         values);
             values += site->field_count;
         }
-        got->text += XXH3_64bits(batch->open, batch->open_count * sizeof *batch->open);
+        for (uint32_t i = 0; i < batch->open_count; i++) got->text += batch->open[i].time;
     }
 }
 
