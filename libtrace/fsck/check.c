@@ -57,6 +57,7 @@ tb_status each_file(const char *path, const tb_check_options *options, file_job 
     shelf *owner = shelf_new(options->memory);
     if (!owner || !shelf_list(owner, path, options->more_paths)) {
         shelf_free(owner);
+        if (sum) sum->failure = TB_MEMORY;
         return fail_system(error, ENOMEM, path, "list its files");
     }
     owner->context = options->context;
@@ -83,12 +84,21 @@ tb_status each_file(const char *path, const tb_check_options *options, file_job 
     return total.failure;
 }
 
+tb_status accept_job(const char *path, tb_check_options *options, const tb_check_options *given,
+                     tb_report *sum, tb_error *error) {
+    if (sum) *sum = (tb_report){.verdict = TB_UNSUPPORTED, .failure = TB_INVALID};
+    if (!path) return fail(error, TB_INVALID, "no result is named");
+    if (!options_adopt(options, sizeof *options, given, error)) return TB_INVALID;
+    if (options->flags & ~(uint32_t)(TB_QUICK | TB_TRUNCATE_BAD_TAIL | TB_FORCE))
+        return fail(error, TB_INVALID,
+                    "a flag is not one of check or repair; see tb_check_options");
+    return TB_OK;
+}
+
 tb_status tb_check(const char *path, const tb_check_options *given, tb_report *sum,
                    tb_error *error) {
     PROTECT_HOST;
     tb_check_options options;
-    if (sum) *sum = (tb_report){.verdict = TB_UNSUPPORTED, .failure = TB_INVALID};
-    if (!path) return fail(error, TB_INVALID, "no result is named");
-    if (!options_adopt(&options, sizeof options, given, error)) return TB_INVALID;
+    if (accept_job(path, &options, given, sum, error)) return TB_INVALID;
     return each_file(path, &options, check_as_asked, sum, error);
 }

@@ -12,6 +12,10 @@ typedef enum { CHECK_CHECKSUMS, CHECK_DECODED_UNLESS_CLEAN, CHECK_DECODED } chec
 /* Audits the file, tells its problems, and leaves it loaded if it can be. */
 void check_file(tb_file *file, check_depth depth, tb_report *report);
 
+/* Refuses a call that is wrong. `sum` says that nothing was done, until each_file replaces it. */
+tb_status accept_job(const char *path, tb_check_options *options, const tb_check_options *given,
+                     tb_report *sum, tb_error *error);
+
 tb_status each_file(const char *path, const tb_check_options *options, file_job *job,
                     tb_report *sum, tb_error *error);
 

@@ -92,9 +92,7 @@ tb_status tb_repair(const char *path, const tb_check_options *given, tb_report *
                     tb_error *error) {
     PROTECT_HOST;
     tb_check_options options;
-    if (sum) *sum = (tb_report){.verdict = TB_UNSUPPORTED, .failure = TB_INVALID};
-    if (!path) return fail(error, TB_INVALID, "no result is named");
-    if (!options_adopt(&options, sizeof options, given, error)) return TB_INVALID;
+    if (accept_job(path, &options, given, sum, error)) return TB_INVALID;
     if (options.output) {
         tb_status status = copy_result(path, &options, error);
         if (status && sum) sum->failure = status;

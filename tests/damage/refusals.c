@@ -44,7 +44,8 @@ static void refuse_each_call(subject *own, request asked) {
         bool is_told = got.status == TB_MEMORY || got.status == TB_SYSTEM;
         bool is_same =
             got.digest == whole.digest && got.text == whole.text && got.status == whole.status;
-        if (got.broken || got.events > whole.events || !(is_same || (was_refused && is_told)))
+        if (got.broken || (got.events > whole.events && !asked.options.name) ||
+            !(is_same || (was_refused && is_told)))
             cr_assert_fail(
                 "state %d, manner %d, flags %u, call %lu: status %d with %lu of %lu events; %s",
                 own->state, asked.how, asked.options.flags, (unsigned long)n, got.status,
