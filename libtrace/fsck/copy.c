@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "fsck/check.h"
+#include "read/journal_copy.h"
 #include "read/problems.h"
 
 enum { CHUNK = 1 << 20 };
@@ -17,12 +18,12 @@ typedef struct {
     tb_error *error;
 } copying;
 
-static tb_status copy_bytes(const copying *job, const char *from, const char *to,
-                            bool is_optional) {
+/* Either of a file and its journal may be missing. */
+static tb_status copy_bytes(const copying *job, const char *from, const char *to) {
     os_file in = {0}, out = {0};
     uint64_t size = 0;
     int code = os_open(&in, from, O_RDONLY, 0), written = 0;
-    if (code == ENOENT && is_optional) return TB_OK;
+    if (code == ENOENT) return TB_OK;
     if (!code && !(code = os_size(&in, &size)))
         written = os_open(&out, to, O_WRONLY | O_CREAT | O_EXCL, in.mode);
     for (uint64_t at = 0; !code && !written && at < size; at += CHUNK) {
@@ -38,11 +39,13 @@ static tb_status copy_bytes(const copying *job, const char *from, const char *to
 }
 
 static tb_status copy_pair(const copying *job, const char *from, const char *to) {
-    char journal[PATH_MAX + 2], journal_copy[2 * PATH_MAX];
-    snprintf(journal, sizeof journal, "%sj", from);
-    snprintf(journal_copy, sizeof journal_copy, "%sj", to);
-    tb_status status = copy_bytes(job, journal, journal_copy, true);
-    return status ? status : copy_bytes(job, from, to, true);
+    budget *memory = &job->owner->memory;
+    char *journal = journal_path(memory, from), *copied = journal_path(memory, to);
+    tb_status status = journal && copied ? copy_bytes(job, journal, copied)
+                                         : fail_system(job->error, ENOMEM, from, "copy it");
+    budget_give(memory, journal);
+    budget_give(memory, copied);
+    return status ? status : copy_bytes(job, from, to);
 }
 
 static const char *base_name(const char *path) {

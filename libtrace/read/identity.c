@@ -46,6 +46,12 @@ static bool vote(window *view, const uint64_t *named, uint64_t *winner) {
     return best;
 }
 
+/* A repair may have gone by the journal that it then removed, so its choice stands. */
+static bool is_end_of_repair(const trace *source, const frame_header *last) {
+    return last->section == TB_SECTION_FOOTER && last->appender &&
+           last->offset + frame_size(last) == source->size;
+}
+
 static void identify(window *view, const uint64_t *journal_id) {
     trace *source = view->source;
     const char *path = source->file->path;
@@ -66,10 +72,9 @@ static void identify(window *view, const uint64_t *journal_id) {
     if ((is_named && journal_id && *journal_id == named) ||
         (has_first && first.file_id == source->id))
         return;
-    if (has_first && !is_named &&
-        window_find_header_before(view, source->size, &last) != TB_UNKNOWN &&
-        last.file_id == first.file_id)
-        source->id = first.file_id;
+    if (!is_named && window_find_header_before(view, source->size, &last) != TB_UNKNOWN &&
+        ((has_first && last.file_id == first.file_id) || is_end_of_repair(source, &last)))
+        source->id = last.file_id;
     else if (!vote(view, is_named || journal_id ? &(uint64_t){source->id} : NULL, &source->id) &&
              !plausible && !is_named && !journal_id)
         trace_fail(source, TB_FOREIGN, RULE_TRACEBOOK, 0);

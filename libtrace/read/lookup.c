@@ -3,38 +3,43 @@
 
 #include "base/error.h"
 #include "format/kind.h"
+#include "read/problems.h"
 #include "read/streams.h"
 #include "read/tables.h"
 
 bool tb_lookup(tb_file *file, tb_section section, uint32_t id, tb_definition *definition) {
     PROTECT_ERRNO;
     trace *source = trace_of(file);
-    return source && definition && trace_lookup(source, section, id, definition);
+    return answer_or_tell(file,
+                          source && definition && trace_lookup(source, section, id, definition));
 }
 
 bool tb_lookup_next(tb_file *file, tb_section section, uint32_t id, tb_definition *definition) {
     PROTECT_ERRNO;
     trace *source = trace_of(file);
-    return source && definition && trace_lookup_next(source, section, id, definition);
+    return answer_or_tell(file, source && definition &&
+                                    trace_lookup_next(source, section, id, definition));
 }
 
 tb_stream_info *tb_lookup_stream(tb_file *file, uint32_t id) {
     PROTECT_ERRNO;
     trace *source = trace_of(file);
     stream_state *state = source ? stream_state_of(source, id) : NULL;
+    answer_or_tell(file, state && !source->failure);
     return state ? &state->info : NULL;
 }
 
 const char *tb_lookup_property(tb_file *file, uint32_t process, uint32_t stream, const char *key) {
     PROTECT_ERRNO;
     trace *source = trace_of(file);
-    return source && key ? trace_property(source, process, stream, key) : NULL;
+    const char *value = source && key ? trace_property(source, process, stream, key) : NULL;
+    return answer_or_tell(file, value) ? value : NULL;
 }
 
 static bool look_up_used(tb_file *file, tb_section section, uint32_t id, tb_definition *found) {
     PROTECT_ERRNO;
     trace *source = trace_of(file);
-    return source && trace_lookup_used(source, section, id, found);
+    return answer_or_tell(file, source && trace_lookup_used(source, section, id, found));
 }
 
 static const char *placeholder(tb_file *file, const char *what, uint32_t number) {

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "read/atlas.h"
+#include "read/problems.h"
 #include "read/tables.h"
 
 typedef struct {
@@ -144,7 +145,7 @@ const tb_place *tb_resolve(tb_file *file, uint32_t process, uint64_t time, uint6
     PROTECT_ERRNO;
     static const tb_place nowhere = {.name = "?"};
     trace *source = trace_of(file);
-    if (!source) return &nowhere;
+    if (!answer_or_tell(file, source)) return &nowhere;
     tb_place place = find_place(source, process, time, code);
     union scratch *room = shelf_scratch(source->owner);
     tb_definition found;
@@ -162,6 +163,7 @@ const tb_place *tb_resolve(tb_file *file, uint32_t process, uint64_t time, uint6
     } else {
         snprintf(room->text, sizeof room->text, "0x%" PRIx64, code);
     }
+    answer_or_tell(file, place.location);
     room->place = place;
     return &room->place;
 }

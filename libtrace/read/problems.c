@@ -92,7 +92,8 @@ static void tell_system_failure(tb_file *file, int code, const char *subject) {
 
 void tell_failure(tb_file *file) {
     trace *source = file->loaded;
-    if (source && trace_is_readable(source)) return;
+    if (source && (trace_is_readable(source) || source->told_failure)) return;
+    if (source) source->told_failure = true;
     if (!source || source->failure_rule == RULE_READABLE) {
         tell_system_failure(file, source ? source->failure_errno : ENOMEM,
                             source ? source->failure_detail : NULL);
@@ -107,6 +108,11 @@ void tell_failure(tb_file *file) {
         problem.remedy = "try again";
     }
     tell(file, problem, "%s", cause);
+}
+
+bool answer_or_tell(tb_file *file, bool has_answer) {
+    if (!has_answer && file) tell_failure(file);
+    return has_answer;
 }
 
 static bool costs_data(const trace *source) {

@@ -10,8 +10,11 @@ void tell(tb_file *file, tb_problem problem, const char *format, ...)
 const char *rule_cause(rule broken);
 tb_problem problem_at(rule broken, tb_status status, uint64_t offset);
 
-/* Why the file cannot be read, if so. It need not have loaded. */
+/* Why the file cannot be read, if so, and once. It need not have loaded. */
 void tell_failure(tb_file *file);
+
+/* A lookup that fails with its file must not pass for one that found nothing. */
+bool answer_or_tell(tb_file *file, bool has_answer);
 
 void tell_faults(trace *source);
 void tell_loss(trace *source, const loss *gap);

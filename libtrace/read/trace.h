@@ -146,6 +146,7 @@ struct trace {
         bool complete;
     } sections[SECTION_SLOTS];
     uint32_t told_lost_sections; /* bits */
+    bool told_failure;
     unsigned told_generation;
     map told_losses;
     tb_range times; /* of all its events */

@@ -63,6 +63,25 @@ static cursor view_step(window *view, uint64_t start) {
     return window_view(view, start, SEARCH_STEP + MAX_FRAME_HEADER_SIZE);
 }
 
+static bool is_zeros(cursor bytes) {
+    return cursor_left(&bytes) && !*bytes.at &&
+           !memcmp(bytes.at, bytes.at + 1, cursor_left(&bytes) - 1);
+}
+
+/* Where the hole of a sparse file that ends at `end` begins; `end` if there is none. */
+static uint64_t hole_start(window *view, uint64_t end) {
+    uint64_t low = 0, high = end;
+    if (!end || os_next_data(&view->source->handle, end - 1) < end) return end;
+    while (low < high) {
+        uint64_t middle = low + (high - low) / 2;
+        if (os_next_data(&view->source->handle, middle) < end)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 uint64_t window_find_header(window *view, uint64_t from, uint64_t until, frame_header *header) {
     for (; from < until && trace_is_readable(view->source); from += SEARCH_STEP) {
         cursor bytes = view_step(view, from);
@@ -72,6 +91,9 @@ uint64_t window_find_header(window *view, uint64_t from, uint64_t until, frame_h
              at++)
             if (frame_header_decode((cursor){at, bytes.end, false}, header) != HEADER_ABSENT)
                 return from + (uint64_t)(at - bytes.at);
+        if (is_zeros(bytes))
+            from = lesser(os_next_data(&view->source->handle, from + SEARCH_STEP), until) -
+                   SEARCH_STEP;
     }
     return until;
 }
@@ -91,7 +113,7 @@ uint64_t window_find_header_before(window *view, uint64_t until, frame_header *h
                 header->offset == position)
                 return position;
         }
-        until = from;
+        until = is_zeros(bytes) ? hole_start(view, from) : from;
     }
     return TB_UNKNOWN;
 }

@@ -120,11 +120,11 @@ reading exercise_read(const char *path, tb_reader_options options, manner how) {
     options.on_problem = take_problem;
     tb_error error;
     tb_reader *reader = tb_reader_open(path, &options, &error);
-    if (how == SECTIONS)
-        read_sections(&got, tb_reader_file(reader, 0));
-    else if (how == BATCHES)
+    for (size_t i = 0; how == SECTIONS && tb_reader_file(reader, i); i++)
+        read_sections(&got, tb_reader_file(reader, i));
+    if (how == BATCHES)
         read_batches(&got, reader);
-    else
+    else if (how != SECTIONS)
         read_events(&got, reader, how == NAMED_EVENTS);
     got.status = reader ? tb_reader_close(reader, &error) : error.status;
     if (got.status && !*error.message) got.broken = "a failure has no message";

@@ -10,7 +10,9 @@ wanted=${1:-}
 survivors=0
 
 run_tests() {
-    make -s -j"$(nproc)" test BUILD=build CFLAGS=-O1 ONLY="$1" >log 2>&1
+    make -s -j"$(nproc)" build/tests/run build/tests/trials BUILD=build CFLAGS=-O0 TOOL_ARCHIVE= \
+        TEST_SOURCES="$(echo tests/support/*.c tests/damage/*.c tests/faults/*_test.c)" >log 2>&1 &&
+        build/tests/run --fail-fast --filter "$1" >log 2>&1
 }
 
 # mutant NAME FILE SED-COMMAND TESTS
@@ -27,13 +29,13 @@ mutant() {
         echo "SURVIVED  $1"
         survivors=$((survivors + 1))
     else
-        failed=$(grep -c '^\[FAIL\]' log) || { cat log; echo "$1 does not build"; exit 2; }
-        echo "caught    $1 ($failed tests fail)"
+        failed=$(grep -m 1 '^\[FAIL\]' log) || { cat log; echo "$1 does not build"; exit 2; }
+        echo "caught    $1: $failed"
     fi
     cp original "libtrace/$2"
 }
 
-sweeps='@(sweep|journal_sweep)/*'
+sweeps='@(sweep/flip*|sweep/splice*|journal_sweep/*)'
 mutant 'the checksum of a payload' read/window.c \
     's/frame_is_intact(found) ?/1 ?/' "$sweeps"
 mutant 'the checksum of a frame header' format/frame.c \

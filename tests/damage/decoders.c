@@ -1,0 +1,140 @@
+/* The edges of single decoders, which no change of one number in a whole file reaches. */
+#include <zlib.h>
+
+#include "damage/image.h"
+#include "format/definition.h"
+#include "format/directory.h"
+#include "format/footer.h"
+#include "format/index.h"
+#include "format/sites.h"
+#include "support/harness.h"
+
+#define BYTES(text) cursor_over(text, sizeof(text) - 1)
+
+static header_state decode_changed(frame_header header, size_t at, uint8_t byte, size_t size) {
+    uint8_t bytes[FRAME_HEADER_SIZE];
+    frame_header_encode(&header, bytes);
+    bytes[at] = byte;
+    sink out = sink_over(bytes + size - WORD, WORD);
+    sink_fixed(&out, checksum(cursor_over(bytes, size - WORD)), WORD);
+    return frame_header_decode(cursor_over(bytes, sizeof bytes), &header);
+}
+
+Test(decoders, frame_headers) {
+    enum { VERSION_AT = 4, SIZE_AT = 6 };
+    frame_header header = {.section = TB_SECTION_EVENTS};
+    cr_assert_eq(decode_changed(header, VERSION_AT, 1, FRAME_HEADER_SIZE), HEADER_VALID);
+    cr_assert_eq(decode_changed(header, VERSION_AT, 0, FRAME_HEADER_SIZE), HEADER_INVALID);
+    cr_assert_eq(decode_changed(header, SIZE_AT, 40, 40), HEADER_INVALID);
+    header.events = MAX_NUMBER + 1;
+    cr_assert_eq(decode_changed(header, VERSION_AT, 1, FRAME_HEADER_SIZE), HEADER_INVALID);
+}
+
+Test(decoders, journal_headers) {
+    const struct {
+        size_t word;
+        uint64_t value;
+        journal_state due;
+    } cases[] = {{JOURNAL_VERSION, 1, JOURNAL_VALID},
+                 {JOURNAL_VERSION, 0, JOURNAL_INVALID},
+                 {JOURNAL_VERSION, 2, JOURNAL_NEWER},
+                 {JOURNAL_MAGIC, 1, JOURNAL_INVALID}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        uint64_t words[JOURNAL_HEADER_WORDS];
+        journal_header header;
+        journal_header_encode(words, 7, 0);
+        words[cases[i].word] = htole64(cases[i].value);
+        journal_change_boot((image){(uint8_t *)words, sizeof words});
+        cr_assert_eq(journal_header_decode(cursor_over(words, sizeof words), &header),
+                     cases[i].due);
+    }
+}
+
+static bool decodes(uint32_t section, cursor entry) {
+    tb_definition found;
+    tb_field fields[TB_MAX_FIELDS];
+    return definition_decode(entry, section, 1, &found, fields);
+}
+
+Test(decoders, definitions) {
+    cr_assert(decodes(TB_SECTION_LOCATIONS, BYTES("")), "missing members are zero");
+    cr_assert(decodes(TB_SECTION_SCHEMAS, BYTES("\0\0\x1e")), "a later version's kind");
+    cr_assert_not(decodes(TB_SECTION_SCHEMAS, BYTES("\0\0\0")));
+    cr_assert_not(decodes(TB_SECTION_ENDS, BYTES("\0\1")));
+    cr_assert_not(decodes(TB_SECTION_ENDS, BYTES("\1\x81\x80\x80\x80\x80\x80\x80\x80\x01")));
+    table_head head;
+    cr_assert(table_head_decode(BYTES("\1\1\1\1\0"), &head));
+    cr_assert_not(table_head_decode(BYTES("\0\1\1\1\0"), &head));
+    cr_assert_not(table_head_decode(BYTES("\1\0\1\1\0"), &head));
+    cr_assert_not(table_head_decode(BYTES("\xff\xff\xff\xff\x0f\2\2\2\0\0"), &head));
+}
+
+Test(decoders, layouts) {
+    layout fields;
+    cr_assert_not(layout_is_valid(&(layout){.kind = KIND_SLOTS}));
+    cr_assert_not(layout_is_valid(&(layout){TB_INSTANT, .count = TB_MAX_FIELDS + 1}));
+    cr_assert(layout_is_valid(&(layout){LAST_KIND + 1, 1, .types = {TB_TEXT}}));
+    cr_assert_not(layout_of_schema(&(tb_schema){"", LAST_KIND + 1, 0, NULL}, &fields));
+    cr_assert_not(layout_of_schema(&(tb_schema){"", TB_INSTANT, 1, NULL}, &fields));
+    cr_assert(!tb_kind_name(LAST_KIND + 1) && !kind_field_name(LAST_KIND + 1, 0));
+    budget memory = {.limit = SIZE_MAX};
+    site_decoder decoded = {0};
+    cursor later = BYTES("\0\x1e\x1e\1\1"), longer = BYTES("\0\3\3\1\1");
+    cr_assert(sites_decode(&decoded, &memory, &later));
+    cr_assert_not(sites_decode(&decoded, &memory, &longer));
+    image many = image_of("\0\3\3\0", 4);
+    image_append(&many, NULL, MAX_BLOCK_SITES);
+    cursor too_many = cursor_over(many.bytes, many.size);
+    cr_assert_not(sites_decode(&decoded, &memory, &too_many));
+    image_free(&many);
+    ARRAY_FREE(&memory, &decoded.sites);
+    ARRAY_FREE(&memory, &decoded.layouts);
+}
+
+Test(decoders, a_zlib_part_has_its_exact_length_and_nothing_after_it) {
+    uint8_t plain[200] = {0}, packed[64] = {0};
+    uLong size = sizeof packed;
+    cr_assert_eq(compress(packed, &size, plain, 100), Z_OK);
+    unpacker with = {&(budget){0}, NULL};
+    cr_assert(part_decode(&with, TB_ZLIB, (part){100, cursor_over(packed, size)}, plain));
+    cr_assert_not(part_decode(&with, TB_ZLIB, (part){101, cursor_over(packed, size)}, plain));
+    cr_assert_not(part_decode(&with, TB_ZLIB, (part){100, cursor_over(packed, size + 1)}, plain));
+}
+
+static bool footer_takes(size_t entries, uint32_t last_level, loss gap) {
+    uint8_t list[4096], bytes[8192];
+    sink listed = sink_over(list, sizeof list), out = sink_over(bytes, sizeof bytes);
+    for (size_t i = 0; i < entries; i++)
+        index_entry_encode(
+            &listed,
+            &(index_entry){i + 1 == entries ? last_level : 0, 0, FRAME_HEADER_SIZE, i, i, {0}});
+    footer_encode(&out, FOOTER_CLOSING, &(ledger){.losses = {&gap, 1, 1}}, sink_contents(&listed));
+    footer decoded;
+    return footer_decode(sink_contents(&out), &decoded);
+}
+
+Test(decoders, footers) {
+    const loss gap = {1, 0, 1 << 20, 1 << 20, 1 << 20, 1 << 21};
+    cr_assert(footer_takes(INDEX_FANOUT - 1, 0, gap));
+    cr_assert_not(footer_takes(INDEX_FANOUT, 0, gap), "a full level");
+    cr_assert_not(footer_takes(2, 1, gap), "a level that rises");
+    cr_assert_not(footer_takes(1, 0, (loss){1, 0, 1, MAX_NUMBER, 0, 0}));
+}
+
+Test(decoders, journal_records) {
+    const uint64_t instant = LONG_HEADER_WORDS | TB_INSTANT << 18,
+                   typed = (uint64_t)TB_INSTANT << 32;
+    const uint64_t wrong[] = {instant,
+                              instant | typed | 1 << 24,
+                              instant | typed | LABEL_KINDS << 16,
+                              instant | (uint64_t)(LAST_KIND + 1) << 32,
+                              instant | (uint64_t)TYPE_SLOTS << 32,
+                              instant | (uint64_t)KIND_SLOTS << 32 | (TB_MAX_FIELDS + 1) << 24,
+                              short_record(TAG_ENTER_NAME, UINT64_C(1) << 32, 0)};
+    uint64_t words[LONG_HEADER_WORDS] = {htole64(instant | typed)};
+    cr_assert_eq(records_skip(words, COUNT_OF(words), &(slot_start){0}, 1), COUNT_OF(words));
+    for (size_t i = 0; i < COUNT_OF(wrong); i++) {
+        words[0] = htole64(wrong[i]);
+        cr_assert_eq(records_skip(words, COUNT_OF(words), &(slot_start){0}, 1), 0, "case %zu", i);
+    }
+}
