@@ -169,6 +169,14 @@ static bool decode_block(tb_reader *reader, trace *source, uint64_t position) {
     return decoded;
 }
 
+/* If the file has its events a second time they are not lost, but this reading has passed them. */
+static void tell_bad_block(tb_reader *reader, trace *source, uint64_t position) {
+    if (trace_distrust(source, SURVEY_DECODED, position)) tell_news(reader, source);
+    if (trace_is_readable(source) && !source->account.sums.lost)
+        tell(source->file, problem_at(RULE_DECODES, TB_LOST, position),
+             "%s; its events are left out", rule_cause(RULE_DECODES));
+}
+
 const block_run *source_decode(tb_reader *reader, const run_choice *choice) {
     trace *source = choice->stream->info.file->loaded;
     block *decoded = &reader->decoded;
@@ -178,8 +186,7 @@ const block_run *source_decode(tb_reader *reader, const run_choice *choice) {
         reader->blocks++;
         if (!decode_block(reader, source, choice->position)) decoded->runs.count = 0;
         block_to_nanoseconds(source, decoded);
-        if (!decoded->runs.count && trace_distrust(source, SURVEY_DECODED, choice->position))
-            tell_news(reader, source);
+        if (!decoded->runs.count) tell_bad_block(reader, source, choice->position);
     }
     return choice->index < decoded->runs.count ? &decoded->runs.items[choice->index] : NULL;
 }

@@ -159,6 +159,22 @@ Test(edges, a_quick_repair_decodes_what_it_changes) {
     cr_assert(tb_repair("lying.tb", &quick, &sum, NULL) == TB_OK && !sum.repaired);
 }
 
+Test(edges, a_bad_block_that_hides_its_sound_copy_is_told) {
+    frame block = image_find_frame(killed.sound.file, TB_SECTION_EVENTS, 0);
+    image truthful = forge_file(killed.sound.file, (lie){0});
+    forge job = {
+        .told = {image_find_frame(truthful, TB_SECTION_EVENTS, 0).header.sequence, 1, 2, false}};
+    image_free(&truthful);
+    forge_copy(&job, killed.sound.file);
+    forge_frame(&job, block.header, block.payload);
+    forge_footer(&job, FOOTER_CLOSING | FOOTER_END_PROVED);
+    image file = forge_finish(&job);
+    image_save(file, "twice.tb");
+    image_free(&file);
+    cr_assert_null(exercise_reader("twice.tb", 0));
+    cr_assert_null(exercise_repair("twice.tb", 0));
+}
+
 Test(edges, an_index_that_leaves_a_block_out_loses_nothing) {
     cr_assert_eq(repair_to("result", NULL), TB_OK);
     result_image repaired = result_load("result");
