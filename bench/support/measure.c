@@ -36,8 +36,7 @@ void cost_keep_best(cost *best, cost next) {
                    least(best->wall, next.wall)};
 }
 
-void require(bool condition, const char *what) {
-    if (condition) return;
+void give_up(const char *what) {
     fprintf(stderr, "benchmark failed: %s\n", what);
     exit(1);
 }

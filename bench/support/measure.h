@@ -23,7 +23,10 @@ void shell(const char *format, ...) __attribute__((format(printf, 1, 2)));
 double shell_number(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Stops the benchmark if something is wrong: a figure for a wrong answer means nothing. */
-void require(bool condition, const char *what);
+_Noreturn void give_up(const char *what);
+static inline void require(bool condition, const char *what) {
+    if (!condition) give_up(what);
+}
 
 /* A figure of /proc/self/status, in KiB. */
 double memory_kib(const char *key);

@@ -88,10 +88,10 @@ static inline __attribute__((always_inline)) void write_theirs(shape which, cons
     for (size_t i = 0; i < count; i++) {
         const call *own = &trace->calls[i];
         uint32_t id = own->function;
+        tb_value ratio = {.f = id / 8.0}; /* the generated call takes its bits */
         file.now += gap(which, own, i);
         if (which == FIELDS)
-            barectf_default_trace_fields(to, id, noise(i) % 4096, id / 8.0,
-                                         0x7f0000000000 + 16 * i);
+            barectf_default_trace_fields(to, id, noise(i) % 4096, ratio.u, 0x7f0000000000 + 16 * i);
         if (which == TEXT) barectf_default_trace_text(to, texts[noise(i) % TEXTS]);
         if (which == COUNTERS) barectf_default_trace_counter(to, id % 8, total += own->delta);
         if (which == MESSAGES)

@@ -329,12 +329,13 @@ static ALWAYS_INLINE size_t add_long_record(block_builder *builder, const uint64
     builder->stack_frames += values_encode(builder->parts, &builder->stacks, fields, values,
                                            builder->sites.last_values + met->last_values);
     builder->values += fields->count;
-    if (TB_HAS_DURATION(fields->kind)) note_time(&builder->run, saturating_add(time, values[0].u));
+    if (fields->count && TB_HAS_DURATION(fields->kind))
+        note_time(&builder->run, saturating_add(time, values[0].u));
     if (fields->kind == TB_ENTER)
         line->spans.items[line->spans.count++] =
             span_labelled((label_kind)(header >> LABEL_SHIFT & 3), label, time);
     if (fields->kind == TB_EXIT) close_span(builder);
-    if (fields->kind == TB_DROP) apply_drop(builder, values);
+    if (fields->count >= DROP_FIELDS && fields->kind == TB_DROP) apply_drop(builder, values);
     return size;
 }
 

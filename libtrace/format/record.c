@@ -50,7 +50,7 @@ size_t record_decode(const uint64_t *words, size_t available, decoded_record *de
 
 size_t records_skip(const uint64_t *words, size_t length, slot_start *at, uint64_t number) {
     size_t passed = 0;
-    for (decoded_record decoded; passed < length && at->first < number; at->first++) {
+    for (decoded_record decoded = {0}; passed < length && at->first < number; at->first++) {
         uint64_t word = le64toh(words[passed]);
         unsigned tag = record_tag(word);
         if (tag != TAG_LONG) {

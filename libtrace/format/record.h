@@ -94,7 +94,8 @@ static ALWAYS_INLINE bool record_decode_values(cursor in, const layout *fields, 
         else
             values[i].bytes = (tb_bytes){data, size};
     }
-    return cursor_finished(&in) && (fields->kind != TB_DROP || drop_is_valid(values));
+    return cursor_finished(&in) &&
+           (fields->count < DROP_FIELDS || fields->kind != TB_DROP || drop_is_valid(values));
 }
 
 /* Decodes the long record that starts `words`, and gives its size; 0 if it is not valid. */

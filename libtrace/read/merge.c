@@ -33,17 +33,22 @@ struct merge {
     uint16_t sites_used[MAX_BLOCK_SITES];
 };
 
+/* One comparison without a branch: which of two streams is earlier cannot be predicted. */
 static bool is_before(heap_item a, heap_item b) {
-    return (a.time < b.time) | ((a.time == b.time) & (a.strand < b.strand));
+    return ((uint128)a.time << 64 | a.strand) < ((uint128)b.time << 64 | b.strand);
 }
 
-static void sift_down(struct merge *order, size_t at) {
-    heap_item *heap = order->heap.items, moved = heap[at];
-    for (size_t child; (child = 2 * at + 1) < order->heap.count; at = child) {
-        child += child + 1 < order->heap.count && is_before(heap[child + 1], heap[child]);
-        if (!is_before(heap[child], moved)) break;
+/* An item that has just moved on belongs near the bottom, so the hole goes all the way down
+ * first, and the item then climbs. */
+static void sift_down(struct merge *order, size_t top) {
+    heap_item *heap = order->heap.items, moved = heap[top];
+    size_t at = top, count = order->heap.count;
+    for (size_t child; (child = 2 * at + 1) < count; at = child) {
+        child += is_before(heap[child + (child + 1 < count)], heap[child]);
         heap[at] = heap[child];
     }
+    for (; at > top && is_before(moved, heap[(at - 1) / 2]); at = (at - 1) / 2)
+        heap[at] = heap[(at - 1) / 2];
     heap[at] = moved;
 }
 
@@ -185,6 +190,8 @@ static run_cursor *earliest(tb_reader *reader) {
         if (at->next < at->count) {
             if (top->time == at->times[at->next]) return (run_cursor *)(order->last_used = at);
             top->time = at->times[at->next];
+            /* Many streams outgrow the cache; ask now for what this one's turn will need. */
+            __builtin_prefetch(&at->sites[at->tokens[at->next]]);
         } else if (!refill(reader, own)) {
             free_strand(own);
             *top = order->heap.items[--order->heap.count];

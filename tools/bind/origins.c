@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <malloc.h>
-#include <stdarg.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
@@ -11,15 +10,6 @@
 #include "bind/kernel.h"
 
 enum { MOST_OPEN = 64, QUESTIONS_PER_MEMORY_CHECK = 64 };
-
-__attribute__((format(printf, 1, 2))) static char *formatted(const char *format, ...) {
-    char *text;
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
-    va_end(arguments);
-    return tool_need(length < 0 ? NULL : text);
-}
 
 void origins_open(origins *set, const char *const *search_dirs, size_t memory) {
     *set = (origins){.search_dirs = search_dirs,
@@ -83,21 +73,20 @@ uint32_t origin_of_module(origins *set, tb_file *file, uint32_t module) {
     if (number) return (uint32_t)number - 1;
     char *id = tool_need(malloc(mapped->build_id.size + 1));
     if (mapped->build_id.size) memcpy(id, mapped->build_id.data, mapped->build_id.size);
-    *ARRAY_PUSH(set->all) =
-        (origin){.path = is_jit ? formatted("perf-%" PRIu64 ".map", owner.process.pid)
-                                : formatted("%s", place),
-                 .trace = is_jit ? formatted("%s", place) : NULL,
-                 .build_id = {id, mapped->build_id.size},
-                 .kind = mapped->kind,
-                 .same_host = set->same_host,
-                 .same_boot = set->same_boot};
+    *ARRAY_PUSH(set->all) = (origin){
+        .path = is_jit ? text_of("perf-%" PRIu64 ".map", owner.process.pid) : text_of("%s", place),
+        .trace = is_jit ? text_of("%s", place) : NULL,
+        .build_id = {id, mapped->build_id.size},
+        .kind = mapped->kind,
+        .same_host = set->same_host,
+        .same_boot = set->same_boot};
     id_map_set(&set->by_key, key, set->all.count);
     return (uint32_t)set->all.count - 1;
 }
 
 static void note_found(origin *from, const char *path) {
     free(from->found);
-    from->found = formatted("%s", path);
+    from->found = text_of("%s", path);
 }
 
 static bool open_binary(origins *set, origin *from) {
@@ -118,19 +107,18 @@ static bool open_binary(origins *set, origin *from) {
     const char *remedy = "name a directory that holds it with --search-dir";
     if ((from->refused = *refused.path))
         from->trouble =
-            formatted("build id %s is needed, but %s has %s and was not used; %s", id, refused.path,
-                      *refused.build_id ? refused.build_id : "none", remedy);
+            text_of("build id %s is needed, but %s has %s and was not used; %s", id, refused.path,
+                    *refused.build_id ? refused.build_id : "none", remedy);
     else if (is_kernel && !kernel_shows_symbols(set->kernel))
-        from->trouble =
-            formatted("/proc/kallsyms hides its addresses; finalize as root, or lower "
-                      "the sysctls kernel.kptr_restrict and kernel.perf_event_paranoid");
+        from->trouble = text_of("/proc/kallsyms hides its addresses; finalize as root, or lower "
+                                "the sysctls kernel.kptr_restrict and kernel.perf_event_paranoid");
     else if (!is_known)
-        from->trouble = formatted("no build id was recorded; only what the machine that ran it "
-                                  "still has loaded can be named");
+        from->trouble = text_of("no build id was recorded; only what the machine that ran it "
+                                "still has loaded can be named");
     else if (*id)
-        from->trouble = formatted("no file with build id %s was found; %s", id, remedy);
+        from->trouble = text_of("no file with build id %s was found; %s", id, remedy);
     else
-        from->trouble = formatted("the file was not found; %s", remedy);
+        from->trouble = text_of("the file was not found; %s", remedy);
     return false;
 }
 
@@ -160,8 +148,8 @@ static bool open_jit_map(origins *set, origin *from) {
     char path[PATH_MAX];
     int descriptor = find_jit_map(set, from, path);
     if (descriptor < 0) {
-        from->trouble = formatted("no such map of JIT code was found; have the runtime write one "
-                                  "(node --perf-basic-prof), or copy it into the result");
+        from->trouble = text_of("no such map of JIT code was found; have the runtime write one "
+                                "(node --perf-basic-prof), or copy it into the result");
         return false;
     }
     FILE *map = tool_need(fdopen(descriptor, "r"));
@@ -171,7 +159,7 @@ static bool open_jit_map(origins *set, origin *from) {
     if (fits) return true;
     symbols_free(&from->jit);
     from->refused = true;
-    from->trouble = formatted("%s is too large; raise --memory", path);
+    from->trouble = text_of("%s is too large; raise --memory", path);
     return false;
 }
 

@@ -103,6 +103,22 @@ static bool is_control(wchar_t c) {
            (c >= 0x2066 && c <= 0x2069);
 }
 
+/* Puts the character that starts `text`, escaped if need be, and gives its length. */
+static size_t put_character(output *out, tb_bytes text, bool json) {
+    wchar_t c = 0;
+    size_t size = decode_character(text, &c);
+    if (!size || (!json && is_control(c))) {
+        put_format(out, json ? "\\\\x%02x" : "\\x%02x", (unsigned char)*text.data);
+        return 1;
+    }
+    if (c == '"' || c == '\\') put_char(out, '\\');
+    if (c == '<' || is_control(c))
+        put_format(out, "\\u%04x", (unsigned)c);
+    else
+        put_bytes(out, text.data, size);
+    return size;
+}
+
 static void put_escaped(output *out, tb_bytes text, bool json) {
     while (text.size) {
         size_t size = 0;
@@ -110,19 +126,10 @@ static void put_escaped(output *out, tb_bytes text, bool json) {
             unsigned char c = (unsigned char)text.data[size];
             if (c < ' ' || c > '~' || (json && (c == '"' || c == '\\' || c == '<'))) break;
         }
-        wchar_t c = 0;
-        if (size) {
+        if (size)
             put_bytes(out, text.data, size);
-        } else if (!(size = decode_character(text, &c)) || (!json && is_control(c))) {
-            put_format(out, json ? "\\\\x%02x" : "\\x%02x", (unsigned char)*text.data);
-            size = 1;
-        } else if (c == '"' || c == '\\') {
-            put_bytes(out, c == '"' ? "\\\"" : "\\\\", 2);
-        } else if (c == '<' || is_control(c)) {
-            put_format(out, "\\u%04x", (unsigned)c);
-        } else {
-            put_bytes(out, text.data, size);
-        }
+        else
+            size = put_character(out, text, json);
         text = (tb_bytes){text.data + size, text.size - size};
     }
 }

@@ -44,6 +44,15 @@ void *tool_need(void *memory) {
     exit(STATUS_FAILED);
 }
 
+char *text_of(const char *format, ...) {
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return tool_need(length < 0 ? NULL : text);
+}
+
 int tool_finish(int status) {
     progress_clear();
     output_flush(standard_output());

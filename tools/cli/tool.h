@@ -23,6 +23,9 @@ void tool_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Returns `memory`, or exits with STATUS_FAILED if it is NULL. */
 void *tool_need(void *memory);
 
+/* Formatted text for the caller to free. */
+char *text_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 /* Flushes standard output and gives the exit status: `status`, or worse if that failed. */
 int tool_finish(int status);
 

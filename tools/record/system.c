@@ -1,19 +1,9 @@
 #include "record/system.h"
 
 #include <dirent.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
-
-char *text_of(const char *format, ...) {
-    char *text;
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
-    va_end(arguments);
-    return tool_need(length < 0 ? NULL : text);
-}
 
 const char *line_after(const char *path, const char *label) {
     static char line[512];

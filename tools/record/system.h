@@ -11,9 +11,6 @@
 #define MILLISECOND UINT64_C(1000000)
 #define SECOND UINT64_C(1000000000)
 
-/* Formatted text for the caller to free. */
-char *text_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
 /* What follows `label` on the first line of a file that starts with it, less blanks and colons at
  * the front. "" if there is none. Valid until the next call. */
 const char *line_after(const char *path, const char *label);
