@@ -79,10 +79,10 @@ session *session_open(tb_writer *writer, tb_error *error) {
                               .context = &open->journal}};
     appender_start(&open->out);
     pthread_mutex_init(&open->queue, NULL);
-    tb_status status = open->gate && share_out_memory(open)
-                           ? create_files(open, id, error)
-                           : fail_system(error, ENOMEM, writer->directory, "start a file");
-    if (status != TB_OK) return session_free(open, true), NULL;
+    bool has_memory = open->gate && share_out_memory(open);
+    if (!has_memory) fail_system(error, ENOMEM, writer->directory, "start a file");
+    if (!has_memory || create_files(open, id, error) != TB_OK)
+        return session_free(open, true), NULL;
     *open->gate = UINT32_MAX;
     return open;
 }

@@ -76,12 +76,11 @@ static session *adopt_child(tb_writer *writer, tb_error *error) {
 
 session *writer_session(tb_writer *writer, tb_error *error) {
     session *open = writer->current;
-    if (!open && !writer->finished) return adopt_child(writer, error);
     if (open && !writer->finished && *open->gate) return open;
     fail(error, TB_INVALID,
          "%s: the writer has finished, or this process was made without fork(); open a new one",
          writer->directory);
-    return NULL;
+    return open || writer->finished ? NULL : adopt_child(writer, error);
 }
 
 /* In a process that was made without fork(), the writer is a copy in any state. */
@@ -184,7 +183,7 @@ static tb_status refuse_null(tb_error *error) {
 tb_status tb_sync(tb_writer *writer, tb_error *error) {
     PROTECT_HOST;
     if (!writer) return refuse_null(error);
-    tb_error own;
+    tb_error own = {0};
     if (!error) error = &own;
     pthread_rwlock_rdlock(&writer->lifecycle);
     session *open = writer_session(writer, error);

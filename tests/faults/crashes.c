@@ -126,7 +126,8 @@ static void judge_writer(bool power_is_cut, bool was_over) {
         REQUIRE(check_result().verdict <= TB_INTERRUPTED);
     } else {
         tb_report report = check_result();
-        REQUIRE(!reading->missing || !report.end_proved, "the loss passes unseen");
+        REQUIRE(report.end_proved ? report.lost_events == reading->missing
+                                  : report.lost_events <= reading->missing);
     }
     subject_require_repairable(written);
 }

@@ -115,7 +115,8 @@ void *shared_memory(size_t size) {
 }
 
 void nap(uint64_t nanoseconds) {
-    nanosleep(&(struct timespec){nanoseconds / 1000000000, nanoseconds % 1000000000}, NULL);
+    lldiv_t parts = lldiv((long long)nanoseconds, 1000 * MILLISECOND);
+    nanosleep(&(struct timespec){(time_t)parts.quot, (long)parts.rem}, NULL);
 }
 
 uint64_t mix(uint64_t value) {
@@ -175,7 +176,8 @@ tb_report repair_result(void) {
 }
 
 int main(int count, char **arguments) {
-    if (getenv("EFFORT")) effort = (unsigned)strtoul(getenv("EFFORT"), NULL, 10);
+    const char *asked = getenv("EFFORT");
+    if (asked) effort = (unsigned)strtoul(asked, NULL, 10);
     alarm(SECONDS_UNTIL_HUNG * effort);
     for (size_t i = 0; count == 2 && i < trial_count; i++)
         if (strcmp(arguments[1], trials[i].name) == 0) return trials[i].run(), 0;
