@@ -2,6 +2,7 @@
 # install.sh install|uninstall
 # The one list of installed files. make/install.mk gives the settings in the environment.
 # Nothing is written to the build directory, so `sudo make install` leaves it to its owner.
+# shellcheck disable=SC2034 # fill_in reads variables by name
 set -euo pipefail
 shopt -s nullglob
 action=$1

@@ -465,7 +465,7 @@ static void read_sites(block *b) {
     u64 last[3] = {0};
     for (bytes *in = &b->parts[SITES]; in->left && require(b->sites.count < BIT(16));) {
         u64 head = var_to(in, 3 * layouts.count + 2);
-        if (head / 3 == layouts.count) {
+        if (head / 3 >= layouts.count) {
             site layout = {.type = var(in)};
             layout.kind = var_to(in, 31);
             layout.field_count = var_to(in, 32);

@@ -52,10 +52,11 @@ core_from_the_archive() {
         fail "$(grep -v '^[./]' build.log | tail -n 20)"
     fi
     local used
+    # dpkg knows some files of /usr/lib by their names in /lib.
     used=$(sed -n 's|^\.* \?\(/usr/[^ ]*\)$|\1|p' build.log | sort -u | xargs realpath -s |
-        xargs dpkg --search | cut -d: -f1 | sort -u)
+        sed 'p; s|^/usr||' | { xargs dpkg --search 2>/dev/null || true; } | cut -d: -f1 | sort -u)
     grep -qx libzstd-dev <<<"$used" || fail "the build's log lists no files"
-    if grep -vxE '(libc6|linux-libc|libgcc-[0-9]+|libxxhash|libzstd|zlib1g)-dev' <<<"$used"; then
+    if grep -vxE '(libc6|linux-libc|libgcc|libxxhash|libzstd|zlib1g)(-.*)?' <<<"$used"; then
         fail "the core needs the packages above"
     fi
     cc core/share/doc/tracebook/examples/spans.c -Icore/include core/lib/libtracebook.a \
