@@ -10,9 +10,10 @@ PORTABLE := $(BUILD)/portable
 PORTABLE_TEST_SOURCES := tests/portable/runner.c \
 	$(wildcard tests/support/*.c tests/library/*.c tests/damage/*.c tests/faults/*_test.c)
 EXCHANGE := $(BUILD)/tests/exchange
+EMULATED_PROGRAMS := bin/tbcheck bin/tbrepair bin/tbdump tests/portable tests/exchange tests/trials
 
 .PHONY: test-portable emulated
-test-portable: $(BUILD)/bin/tbcheck $(BUILD)/bin/tbdump $(EXCHANGE) $(addprefix cross-,$(ARCHITECTURES)) ## the library on arm64 and s390x, under qemu-user
+test-portable: $(BUILD)/bin/tbcheck $(EXCHANGE) $(addprefix cross-,$(ARCHITECTURES)) ## the library on arm64 and s390x, under qemu-user
 	tests/portable/run.sh $(BUILD) $(foreach name,$(ARCHITECTURES),$(PORTABLE)/$(name)/emulated)
 
 $(PORTABLE)/%/sysroot/usr:
@@ -26,11 +27,15 @@ cross-%: $(PORTABLE)/%/sysroot/usr
 		CFLAGS='-O2 -g' LDFLAGS=-L$</lib/$(CPU_$*)-linux-gnu \
 		QEMU='qemu-$(CPU_$*) $(QEMU_FLAGS_$*) -L /usr/$(CPU_$*)-linux-gnu'
 
-emulated: $(addprefix $(BUILD)/emulated/,bin/tbcheck bin/tbrepair bin/tbdump tests/portable tests/exchange $(if $(wildcard tests/faults),tests/trials))
+emulated: $(addprefix $(BUILD)/emulated/,$(EMULATED_PROGRAMS))
 
 $(BUILD)/emulated/%: $(BUILD)/% make/portable.mk
 	@mkdir -p $(@D)
 	printf '#!/bin/sh\nexec $(QEMU) "$(abspath $<)" "$$@"\n' >$@ && chmod +x $@
+
+ifneq ($(filter -p,$(QEMU)),)
+$(addprefix $(BUILD)/,$(EMULATED_PROGRAMS)): $(call objects,tests/portable/large_pages.c)
+endif
 
 $(BUILD)/tests/portable: $(call objects,$(PORTABLE_TEST_SOURCES))
 $(EXCHANGE): $(call objects,tests/portable/exchange.c $(wildcard tests/support/specimen*.c))

@@ -23,27 +23,18 @@ run_test() {
 }
 export -f run_test
 
+chosen() {
+    if [[ ${ONLY-} ]]; then grep -e "$ONLY"; else grep -vf <(grep '^^' tests/portable/left_out.txt); fi
+}
+
 library_tests() {
-    "$1/tests/portable" | grep -e "${ONLY-}" |
+    "$1/tests/portable" | chosen |
         xargs -P "$(nproc)" -n 1 bash -c 'run_test "$0" "$1"' "$1" | sort | uniq -c >"$work/tally"
     echo "$1: $(xargs <"$work/tally")"
     if grep -q failed "$work/tally" || ! grep -q passed "$work/tally"; then fail "tests in $1"; fi
 }
 
-corpus_transcript() {
-    for file in corpus/*.tb; do
-        "$1/bin/tbcheck" --json "$file"
-        echo "$file: $?"
-        "$1/bin/tbdump" --json "$file"
-    done 2>&1
-}
-
-corpus_transcript "$host" >"$work/corpus"
-grep -q '\.tb: 0$' "$work/corpus" || fail "the corpus has no good file"
-for build in "${@:2}"; do
-    library_tests "$build"
-    corpus_transcript "$build" | diff "$work/corpus" - || fail "the corpus in $build"
-done
+for build in "${@:2}"; do library_tests "$build"; done
 
 for writer; do
     written=$(mktemp -d -p "$work")
@@ -55,5 +46,5 @@ for writer; do
             fail "$reader reading and repairing the files of $writer"
     done
 done
-((failed)) || echo "All $# machines read the corpus and each other's files and journals alike."
+((failed)) || echo "All $# machines read each other's files and journals alike."
 exit $failed

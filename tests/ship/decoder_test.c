@@ -31,7 +31,7 @@ static tb_verdict assert_agreement_on(const char *path) {
 static tb_verdict assert_agreement(const char *pattern) {
     glob_t files;
     tb_verdict worst = TB_CLEAN;
-    cr_assert_eq(glob(pattern, GLOB_BRACE, NULL, &files), 0, "no %s", pattern);
+    cr_assert_eq(glob(pattern, 0, NULL, &files), 0, "no %s", pattern);
     for (size_t i = 0; i < files.gl_pathc; i++) {
         tb_verdict verdict = assert_agreement_on(files.gl_pathv[i]);
         if (verdict > worst) worst = verdict;
@@ -121,4 +121,11 @@ Test(decoder, a_large_file_killed) {
     wait(NULL);
     assert_agreement_through_repair(TB_INTERRUPTED);
     assert_contains(expect(0, "grep ^footer by-decoder"), "events 12840 lost 0 dropped 1 ");
+}
+
+Test(decoder, every_specimen_of_the_corpus) {
+    expect(0, "cp \"$TOP\"/corpus/*.tb* .");
+    cr_assert_eq(assert_agreement("good-*.tb"), TB_CLEAN);
+    cr_assert_eq(assert_agreement("bad-*.tb"), TB_DAMAGED);
+    cr_assert_eq(assert_agreement("unsupported-*.tb"), TB_UNSUPPORTED);
 }

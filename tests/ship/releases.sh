@@ -28,7 +28,7 @@ from_the_packages() {
         return
     fi
     mkdir layers
-    cp "$packages"/*.deb .
+    cp "$packages"/{tracebook,libtracebook1,libtracebook-dev}_*.deb .
     unshare --mount bash -euc '
         mount -t tmpfs layers layers
         for tree in usr var etc; do

@@ -4,7 +4,7 @@
 #define TESTS_PORTABLE_CRITERION_H
 
 #include <stdbool.h>
-#include <stddef.h>
+#include <stdio.h>
 #include <string.h>
 
 /* A test, or without a name and a body, a suite. */
@@ -29,7 +29,7 @@ _Noreturn void test_end(int status, const char *file, int line, const char *form
 #define TestSuite(name, ...) TEST_ENTRY(suite_##name, .suite = #name, __VA_ARGS__)
 #define Test(suite, name, ...)                                                                     \
     static void suite##_##name(void);                                                              \
-    TEST_ENTRY(suite##_##name, #suite, #name, suite##_##name, __VA_ARGS__)                         \
+    TEST_ENTRY(suite##_##name, #suite, #name, .body = suite##_##name, __VA_ARGS__)                 \
     static void suite##_##name(void)
 
 #define cr_skip_test(...) test_end(TEST_SKIPPED, __FILE__, __LINE__, " " __VA_ARGS__)
@@ -47,6 +47,7 @@ _Noreturn void test_end(int status, const char *file, int line, const char *form
 #define cr_assert_str_eq(a, b, ...) cr_assert(strcmp(a, b) == 0, __VA_ARGS__)
 #define cr_assert_str_neq(a, b, ...) cr_assert(strcmp(a, b) != 0, __VA_ARGS__)
 #define cr_assert_arr_eq(a, b, size, ...) cr_assert(memcmp(a, b, size) == 0, __VA_ARGS__)
+#define cr_log_info(...) fprintf(stderr, __VA_ARGS__)
 #define cr_expect cr_assert
 #define cr_expect_eq cr_assert_eq
 
