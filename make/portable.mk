@@ -16,8 +16,9 @@ EMULATED_PROGRAMS := bin/tbcheck bin/tbrepair bin/tbdump tests/portable tests/ex
 test-portable: $(BUILD)/bin/tbcheck $(EXCHANGE) $(addprefix cross-,$(ARCHITECTURES)) ## the library on arm64 and s390x, under qemu-user
 	tests/portable/run.sh $(BUILD) $(foreach name,$(ARCHITECTURES),$(PORTABLE)/$(name)/emulated)
 
+# libc-bin has the C.UTF-8 locale in the right byte order.
 $(PORTABLE)/%/sysroot/usr:
-	tests/portable/sysroot.sh $* $(@D) libxxhash-dev libzstd-dev zlib1g-dev
+	tests/portable/sysroot.sh $* $(@D) libxxhash-dev libzstd-dev zlib1g-dev libc-bin
 
 # The tests find their programs in emulated/, where each is a script that starts the emulator.
 cross-%: $(PORTABLE)/%/sysroot/usr
@@ -25,7 +26,7 @@ cross-%: $(PORTABLE)/%/sysroot/usr
 		$(foreach tool,CC=gcc LD=ld AR=ar OBJCOPY=objcopy,$(subst =,=$(CPU_$*)-linux-gnu-,$(tool))) \
 		CPPFLAGS='-isystem $</include -Itests/portable -UBUILD_DIRECTORY -DBUILD_DIRECTORY=\"$(PORTABLE)/$*/emulated\"' \
 		CFLAGS='-O2 -g' LDFLAGS=-L$</lib/$(CPU_$*)-linux-gnu \
-		QEMU='qemu-$(CPU_$*) $(QEMU_FLAGS_$*) -L /usr/$(CPU_$*)-linux-gnu'
+		QEMU='qemu-$(CPU_$*) $(QEMU_FLAGS_$*) -L /usr/$(CPU_$*)-linux-gnu -E LOCPATH=$(abspath $<)/lib/locale'
 
 emulated: $(addprefix $(BUILD)/emulated/,$(EMULATED_PROGRAMS))
 
