@@ -14,6 +14,8 @@ fail() {
 
 # run_test BUILD NAME: prints one word for the tally.
 run_test() {
+    # qemu-user ignores the limit by which this test makes its stack overflow.
+    if [[ $2 == faults/crashes_and_exits ]]; then export QEMU_STACK_SIZE=1M; fi
     timeout 900 "$1/tests/portable" "$2" >&2
     case $? in
     0) echo passed ;;
