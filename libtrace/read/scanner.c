@@ -44,11 +44,10 @@ static rule examine(scanner *scan, uint64_t position, finding *next) {
     /* Hashing payloads that overlap would take quadratic time. */
     if (position < scan->claimed_to && find_own_header(scan, position + 1, end) < end)
         return RULE_CHECKSUM;
-    if (window_payload(&scan->view, &next->found) != RULE_READABLE) {
-        scan->claimed_to = greater(scan->claimed_to, end);
-        return RULE_CHECKSUM;
-    }
-    return payload_decodes(scan, next) ? RULE_READABLE : RULE_DECODES;
+    bool is_intact = window_payload(&scan->view, &next->found) == RULE_READABLE;
+    if (is_intact && payload_decodes(scan, next)) return RULE_READABLE;
+    scan->claimed_to = greater(scan->claimed_to, end);
+    return is_intact ? RULE_DECODES : RULE_CHECKSUM;
 }
 
 bool scanner_next(scanner *scan, finding *next) {
@@ -56,7 +55,7 @@ bool scanner_next(scanner *scan, finding *next) {
     uint64_t start = scan->at;
     if (start >= source->size) return false;
     rule first = examine(scan, start, next);
-    if (first == RULE_READABLE || first == RULE_DECODES)
+    if (first == RULE_READABLE)
         scan->at += frame_size(&next->found.header);
     else
         scan->at = find_own_header(scan, start + 1, source->size); /* its length is void */

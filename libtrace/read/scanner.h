@@ -7,7 +7,7 @@
 typedef struct {
     window view;
     uint64_t at;
-    uint64_t claimed_to; /* by frames whose payload failed its checksum */
+    uint64_t claimed_to; /* by frames whose payload was bad */
     bool decode;
     block decoded;
 } scanner;

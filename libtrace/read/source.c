@@ -48,7 +48,8 @@ static bool entry_is_wanted(void *context, const index_entry *entry) {
         (contents->streams & own->in_file.streams || may_sample) &&
         (!reader->wanted.has_window || (summary_times(own->current, contents, &times) &&
                                         filter_overlaps(&reader->wanted, times.first, times.last)));
-    own->skipped |= !wanted && contents->kinds;
+    bool is_filtered = reader->wanted.has_window || ~own->in_file.kinds || ~own->in_file.streams;
+    own->skipped |= is_filtered && !wanted && contents->kinds;
     return wanted;
 }
 

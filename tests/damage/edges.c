@@ -175,6 +175,29 @@ Test(edges, a_bad_block_that_hides_its_sound_copy_is_told) {
     cr_assert_null(exercise_repair("twice.tb", 0));
 }
 
+Test(edges, a_frame_that_does_not_decode_cannot_swallow_the_next) {
+    image file = killed.sound.file;
+    frame table = image_find_frame(file, TB_SECTION_ATTACHMENTS, 0);
+    table.header.payload_size += FRAME_HEADER_SIZE;
+    frame_header_encode(&table.header, file.bytes + table.position);
+    image_mend_checksums(file);
+    image_save(file, "swallowing.tb");
+    frame block = image_find_frame(file, TB_SECTION_EVENTS, 0);
+    cr_assert(tb_check("swallowing.tb", NULL, &sum, NULL) == TB_OK && sum.verdict == TB_DAMAGED);
+    cr_assert(block.header.events && !sum.lost_events, "the first block lies within the table");
+}
+
+Test(edges, an_index_that_hides_streams_does_not_pass_as_whole) {
+    forge job = {0};
+    forge_copy(&job, killed.sound.file);
+    for (size_t i = 0; i < job.entries.count; i++) job.entries.items[i].contents.streams = 0;
+    forge_footer(&job, FOOTER_CLOSING | FOOTER_END_PROVED);
+    image file = forge_finish(&job);
+    image_save(file, "hiding.tb");
+    image_free(&file);
+    cr_assert_null(exercise_reader("hiding.tb", 0));
+}
+
 Test(edges, an_index_that_leaves_a_block_out_loses_nothing) {
     cr_assert_eq(repair_to("result", NULL), TB_OK);
     result_image repaired = result_load("result");

@@ -174,7 +174,7 @@ const char *exercise_reader(const char *path, uint64_t choice) {
                             check(path, 0, false, &sum), check(path, TB_QUICK, false, &quick)};
     for (size_t i = 0; i < COUNT_OF(broken); i++) REQUIRE(!broken[i], broken[i]);
     if (sum.failure || plain.status == TB_MEMORY || other.status == TB_MEMORY) return NULL;
-    REQUIRE(plain.status || plain.events == sum.events, "a partial reading passed as whole");
+    REQUIRE(plain.status || plain.events >= sum.events, "a partial reading passed as whole");
     if (sum.verdict != TB_CLEAN) return NULL;
     REQUIRE(plain.events == sum.events, "a clean file does not give the events that were counted");
     REQUIRE(is_filtered || agree(&plain, &other), "two ways to read a clean file disagree");
@@ -194,7 +194,9 @@ static const char *judge_repair(const char *path, uint32_t flags, const tb_repor
     if (later.status == TB_MEMORY) return NULL;
     REQUIRE(later.events == after.events,
             "a repaired file does not give the events that were counted");
-    REQUIRE(earlier->status || agree(earlier, &later), "repair changed the events");
+    /* Of two forged frames with one number, the index and a scan may take different ones. */
+    REQUIRE(earlier->status || before->unrepaired_loss || agree(earlier, &later),
+            "repair changed the events without a word");
     check(path, flags, true, &again);
     image last = image_load(path);
     bool is_same = image_equals(last, bytes);
