@@ -93,6 +93,7 @@ TRIAL(file_size_limit) {
     tb_error error;
     REQUIRE(!tb_writer_open(RESULT, NULL, &error) && error.system_error == EFBIG);
     REQUIRE(!find_file(RESULT "/*"));
+    limit_file_size(1024 * MIB); /* a build for coverage writes its counts at exit */
 }
 
 static int refuse_journal_growth(step kind, int descriptor) {
