@@ -178,7 +178,7 @@ typedef struct tb_writer_options {
     size_t memory;       /* 8 MiB, at least 4. Each 4 MiB lets one more core compress. */
     uint64_t data_limit; /* none. Once the file has this many bytes, events are dropped. */
     uint32_t sync_ms;    /* 1000: the most that a power cut costs, plus one sync */
-    uint32_t stall_ms;   /* 10000: how long a write waits for a stalled disk before it drops */
+    uint32_t stall_ms;   /* 10000: an event waits so long for a stalled disk; other calls wait on */
     tb_codec codec;
     uint32_t flags;
     uint32_t mode;                  /* 0600: permissions of the files, less the umask */

@@ -111,7 +111,8 @@ tb_stream *carry_stream(carrier *self, const tb_stream_info *info) {
                                  .name = info->name,
                                  .thread = info->thread,
                                  .process = carry_process(self, info->process),
-                                 .flags = info->thread ? info->flags : TB_NOT_A_THREAD};
+                                 .flags = info->thread ? info->flags & TB_NOT_A_THREAD
+                                                       : TB_NOT_A_THREAD};
     tb_stream *stream = tb_stream_open_with(self->writer, &options);
     carry_require(self, stream);
     id_map_set(&self->streams, info->id, tb_stream_id(stream));
