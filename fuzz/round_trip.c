@@ -91,7 +91,7 @@ static void write_events(program *run, timeline *line, uint64_t code, size_t rep
     const layout *fields = is_custom ? &run->layouts[own] : &kind_layouts[type];
     tb_site site = {0, fields->types, 0, type, fields->kind, fields->count};
     uint64_t step = next_number(run), label = next_number(run), stride = next_byte(run);
-    tb_value values[TB_MAX_FIELDS];
+    tb_value values[TB_MAX_FIELDS] = {{0}};
     next_values(run, fields, values);
     for (; repeats-- && run->list->count < SPECIMEN_EVENTS / 2; label += stride / 2) {
         bool is_bare = site.kind == TB_EXIT || site.kind == TB_DROP;

@@ -98,7 +98,7 @@ tb_status accept_job(const char *path, tb_check_options *options, const tb_check
 tb_status tb_check(const char *path, const tb_check_options *given, tb_report *sum,
                    tb_error *error) {
     PROTECT_HOST;
-    tb_check_options options;
+    tb_check_options options = {0};
     if (accept_job(path, &options, given, sum, error)) return TB_INVALID;
     return each_file(path, &options, check_as_asked, sum, error);
 }

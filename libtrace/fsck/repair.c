@@ -91,7 +91,7 @@ static void repair_file(tb_file *file, const tb_check_options *options, tb_repor
 tb_status tb_repair(const char *path, const tb_check_options *given, tb_report *sum,
                     tb_error *error) {
     PROTECT_HOST;
-    tb_check_options options;
+    tb_check_options options = {0};
     if (accept_job(path, &options, given, sum, error)) return TB_INVALID;
     if (options.output) {
         tb_status status = copy_result(path, &options, error);

@@ -110,11 +110,6 @@ void tell_failure(tb_file *file) {
     tell(file, problem, "%s", cause);
 }
 
-bool answer_or_tell(tb_file *file, bool has_answer) {
-    if (!has_answer && file) tell_failure(file);
-    return has_answer;
-}
-
 static bool costs_data(const trace *source) {
     return (source->account.sums.lost && !trace_loss_is_recorded(source)) ||
            (!source->end.closed && !trace_end_is_proved(source));

@@ -14,7 +14,10 @@ tb_problem problem_at(rule broken, tb_status status, uint64_t offset);
 void tell_failure(tb_file *file);
 
 /* A lookup that fails with its file must not pass for one that found nothing. */
-bool answer_or_tell(tb_file *file, bool has_answer);
+static inline bool answer_or_tell(tb_file *file, bool has_answer) {
+    if (!has_answer && file) tell_failure(file);
+    return has_answer;
+}
 
 void tell_faults(trace *source);
 void tell_loss(trace *source, const loss *gap);

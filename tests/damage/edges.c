@@ -134,10 +134,33 @@ Test(edges, wrong_calls_are_refused) {
               !tb_lookup_next(file, TB_SECTION_STRINGS, UINT32_MAX, &found));
     cr_assert(!tb_lookup_property(file, 0, 0, NULL) &&
               tb_inspect(file, 0, NULL, NULL) == TB_INVALID);
+    struct {
+        tb_reader_options known;
+        uint64_t more;
+    } wider = {{.size = sizeof wider}, 1};
+    uint32_t open = 1;
+    cr_assert_null(tb_reader_open("result", &wider.known, NULL));
+    cr_assert(!tb_reader_open_spans(NULL, &open) && !open && tb_reader_extent(reader, NULL, NULL));
+    cr_assert_eq(tb_inspect(NULL, 0, NULL, NULL), TB_INVALID);
+    cr_assert_str_eq(tb_name_text(file, UINT32_MAX), "<lost string 4294967295>");
     cr_assert_str_eq(tb_type_name(file, &later_kind), "<kind 30>");
     cr_assert_str_eq(tb_field_name(file, &later_kind, 0), "<field 0>");
     cr_assert_str_eq(tb_field_name(file, &custom, 0), "<field 0>");
     cr_assert_str_eq(tb_field_name(file, &custom, 9), "<field 9>");
+    cr_assert_eq(tb_reader_close(reader, NULL), TB_LOST, "a name was asked for, and is missing");
+}
+
+Test(edges, a_rank_that_is_no_number_is_no_rank) {
+    const char *ranks[] = {"12x", "1234567890123456789", ""};
+    for (size_t i = 0; i < COUNT_OF(ranks); i++) {
+        tb_writer *writer = tb_writer_open("ranked", NULL, NULL);
+        cr_assert(tb_stream_open(writer, "main") && !tb_set_property(writer, "rank", ranks[i]));
+        cr_assert_not(tb_define(writer, &(tb_definition){TB_SECTION_STRINGS, .string = {NULL, 1}}));
+        cr_assert_eq(tb_writer_close(writer, NULL), TB_OK);
+    }
+    tb_reader *reader = tb_reader_open("ranked", NULL, NULL);
+    for (size_t i = 0; i < COUNT_OF(ranks); i++)
+        cr_assert_eq(tb_lookup_stream(tb_reader_file(reader, i), 1)->rank, -1);
     cr_assert_eq(tb_reader_close(reader, NULL), TB_OK);
 }
 

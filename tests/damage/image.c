@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <glob.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -55,7 +56,10 @@ void image_splice(image *own, size_t at, size_t removed, const void *bytes, size
 }
 
 void image_append(image *own, const void *bytes, size_t size) {
-    if (!(own->bytes = realloc(own->bytes, own->size + size + 1))) abort();
+    size_t needed = own->size + size + 1;
+    if (malloc_usable_size(own->bytes) < needed &&
+        !(own->bytes = realloc(own->bytes, needed + own->size)))
+        abort();
     if (bytes)
         memcpy(own->bytes + own->size, bytes, size);
     else

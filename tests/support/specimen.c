@@ -143,7 +143,7 @@ static void write_event(writing *job, timeline *line, uint32_t step) {
     layout fields;
     tb_site site = draw_site(job, step == WRONG_CALL ? TB_DROP : step, &fields);
     uint64_t frames[3], ticks = draw_time(job), time = ticks * line->scale;
-    tb_value values[TB_MAX_FIELDS];
+    tb_value values[TB_MAX_FIELDS] = {{0}};
     draw_values(job, &site, frames, values);
     specimen_event event = {line->id, line->depth, line->next, time,
                             time,     site,        0,          step == WRONG_CALL};
