@@ -84,7 +84,9 @@ void put_size(output *out, uint64_t bytes) {
 static locale_t utf8;
 
 static void load_utf8(void) {
-    utf8 = tool_need(newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0));
+    if ((utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0))) return;
+    fputs("the locale C.UTF-8 is needed to print this text; install it (libc-bin)\n", stderr);
+    exit(STATUS_FAILED);
 }
 
 /* The length of the UTF-8 character that starts `text`, or 0 if none does. */
