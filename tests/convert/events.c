@@ -79,7 +79,7 @@ Test(convert_events, a_minimum_keeps_exactly_the_long_spans_in_either_order) {
     }
     tb_reader_close(reader, NULL);
     cr_assert_gt(wanted.exits, 1000);
-    for (uint32_t flags = 0; flags <= TB_TIME_ORDER; flags++) {
+    for (uint32_t flags = 0; flags <= TB_TIME_ORDER; flags += TB_TIME_ORDER) {
         reading job = {.inputs = {(const char *[]){"result", NULL}, 1, 64 << 20},
                        .options.flags = flags,
                        .min_duration = minimum};

@@ -1,5 +1,6 @@
 #include "support/specimen.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -245,6 +246,6 @@ specimen *specimen_make(specimen_plan plan, const char *result) {
     if (!child) specimen_write(list, result);
     if (!child && plan.killed) _exit(0);
     int status = 0;
-    if (child && (waitpid(child, &status, 0) != child || status)) abort();
+    if (child && (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) != child || status)) abort();
     return list;
 }
