@@ -115,8 +115,7 @@ typedef struct {
     findings_style style;
 } command_line;
 
-/* The key of an option that sets a flag is OPTION_FLAG + the flag. */
-enum { OPTION_FLAG = 0x100 };
+enum { OPTION_TRUNCATE = 0x100, OPTION_FORCE };
 
 static error_t parse_option(int option, char *text, struct argp_state *state) {
     command_line *asked = state->input;
@@ -128,8 +127,8 @@ static error_t parse_option(int option, char *text, struct argp_state *state) {
         return 0;
     case 'n': asked->style.job = JOB_PLAN; return 0;
     case 'q': asked->style.flags |= TB_QUICK; return 0;
-    case OPTION_FLAG + TB_TRUNCATE_BAD_TAIL:
-    case OPTION_FLAG + TB_FORCE: asked->style.flags |= (uint32_t)(option - OPTION_FLAG); return 0;
+    case OPTION_TRUNCATE: asked->style.flags |= TB_TRUNCATE_BAD_TAIL; return 0;
+    case OPTION_FORCE: asked->style.flags |= TB_FORCE; return 0;
     default: return ARGP_ERR_UNKNOWN;
     }
 }
@@ -158,8 +157,8 @@ int mpi_check(int argc, char **argv) {
 
 int mpi_repair(int argc, char **argv) {
     const struct argp_option options[] = {
-        {"truncate-bad-tail", OPTION_FLAG + TB_TRUNCATE_BAD_TAIL, NULL, 0, "As in tbrepair", 0},
-        {"force", OPTION_FLAG + TB_FORCE, NULL, 0, "As in tbrepair", 0},
+        {"truncate-bad-tail", OPTION_TRUNCATE, NULL, 0, "As in tbrepair", 0},
+        {"force", OPTION_FORCE, NULL, 0, "As in tbrepair", 0},
         {"dry-run", 'n', NULL, 0, "As in tbrepair", 0},
         {0}};
     return run_job(argc, argv, JOB_REPAIR, options);
