@@ -52,6 +52,7 @@
     <elf-symbol name='tb_writer_close' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='tb_writer_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='tb_writer_open' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='tb_writer_path' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-function-symbols>
   <abi-instr address-size='64' path='libtrace/base/error.c' language='LANG_C11'>
     <type-decl name='char' size-in-bits='8' id='a84c031d'/>
@@ -1311,6 +1312,10 @@
       <parameter type-id='6f623441' name='given'/>
       <parameter type-id='db4c5888' name='error'/>
       <return type-id='2f6b0d9b'/>
+    </function-decl>
+    <function-decl name='tb_writer_path' mangled-name='tb_writer_path' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='tb_writer_path'>
+      <parameter type-id='2f6b0d9b' name='writer'/>
+      <return type-id='80f4b756'/>
     </function-decl>
     <function-decl name='tb_sync' mangled-name='tb_sync' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='tb_sync'>
       <parameter type-id='2f6b0d9b' name='writer'/>

@@ -137,7 +137,7 @@ static u64 find_file_id(bytes file, const char *path, const u64 *journal_id) {
         for (u64 other = 0; id != best && other < file.left; other++)
             if (header_length(file, other) && little_endian(file.at + other + 8, 8) == id)
                 votes += file.left - other >= 80 && little_endian(file.at + other + 40, 8) == other
-                             ? 2
+                             ? 16
                              : 1;
         if (votes > most) most = votes, best = id;
     }
