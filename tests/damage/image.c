@@ -57,7 +57,7 @@ void image_splice(image *own, size_t at, size_t removed, const void *bytes, size
 
 void image_append(image *own, const void *bytes, size_t size) {
     size_t needed = own->size + size + 1;
-    if (malloc_usable_size(own->bytes) < needed &&
+    if ((!own->bytes || malloc_usable_size(own->bytes) < needed) &&
         !(own->bytes = realloc(own->bytes, needed + own->size)))
         abort();
     if (bytes)

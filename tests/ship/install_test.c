@@ -14,6 +14,7 @@
 /* The space shows any path that is not quoted. */
 static void install(void) {
     scratch_enter();
+    setenv("ASAN_OPTIONS", "detect_leaks=0", 1); /* Open MPI leaks, even for tbmpi's --help */
     char prefix[4200];
     snprintf(prefix, sizeof prefix, "%s/my prefix", getenv("SCRATCH"));
     setenv("P", prefix, 1);
