@@ -39,7 +39,7 @@ int main(void) {
               &(struct sigaction){.sa_sigaction = on_tick, .sa_flags = SA_SIGINFO | SA_RESTART},
               NULL);
     setitimer(ITIMER_PROF, &(struct itimerval){{0, PERIOD_US}, {0, PERIOD_US}}, NULL);
-    while (samples < WANTED) continue; /* the program's work */
+    while (samples < WANTED) tb_now(); /* stands for the program's work */
     signal(SIGPROF, SIG_IGN);
 
     if (tb_writer_close(writer, &error) != TB_OK) return fprintf(stderr, "%s\n", error.message), 1;
