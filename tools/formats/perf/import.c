@@ -178,7 +178,7 @@ record_sink import_open(const perf_layout *layout, bool has_rounds) {
     *job = (importer){.layout = layout, .pass = layout->pass, .has_rounds = has_rounds};
     job->queue = queue_open(job->pass->memory / 3, write_record, job);
     job->samples = samples_open(layout, &job->tasks);
-    tasks_open(&job->tasks, job->pass);
+    perf_tasks_open(&job->tasks, job->pass);
     write_properties(layout);
     return (record_sink){job, take_record, take_loss};
 }
@@ -190,6 +190,6 @@ void import_close(void *context) {
     tb_set_property(job->pass->writer, "end", how_it_ended(job->layout));
     if (job->losses) tb_stream_close(job->losses);
     samples_close(job->samples);
-    tasks_close(&job->tasks);
+    perf_tasks_close(&job->tasks);
     free(job);
 }

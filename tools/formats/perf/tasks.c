@@ -9,7 +9,7 @@
 
 enum { STREAM_COST = 10 << 10, TASK_COST = sizeof(task) + sizeof(process) + 96 };
 
-void tasks_open(task_table *table, format_pass *pass) {
+void perf_tasks_open(task_table *table, format_pass *pass) {
     *table = (task_table){.pass = pass, .most_streams = pass->memory / 4 / STREAM_COST};
     table->with_streams = tool_need(calloc(table->most_streams, sizeof(task *)));
 }
@@ -93,7 +93,7 @@ static void remove_task(task_table *table, task *thread) {
     free(thread);
 }
 
-void tasks_close(task_table *table) {
+void perf_tasks_close(task_table *table) {
     while (table->tree) remove_task(table, *(task **)table->tree);
     free(table->with_streams);
 }

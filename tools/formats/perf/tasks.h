@@ -46,8 +46,8 @@ typedef struct {
     size_t ended_count;
 } task_table;
 
-void tasks_open(task_table *table, format_pass *pass);
-void tasks_close(task_table *table);
+void perf_tasks_open(task_table *table, format_pass *pass);
+void perf_tasks_close(task_table *table);
 
 /* A thread that no record has announced is made up. */
 task *task_of(task_table *table, uint32_t pid, uint32_t tid);
