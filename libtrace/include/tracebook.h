@@ -566,6 +566,9 @@ tb_stream_info *tb_lookup_stream(tb_file *file, uint32_t id);
 /* The last value of a property, or NULL. */
 const char *tb_lookup_property(tb_file *file, uint32_t process, uint32_t stream, const char *key);
 
+/* A time on one of the file's clocks, as events give it. Times in definitions are on clock 0. */
+uint64_t tb_nanoseconds(tb_file *file, uint32_t clock, uint64_t ticks);
+
 /* "" for 0, and a placeholder such as "<lost string 7>" if it is lost. */
 const char *tb_name_text(tb_file *file, tb_name name);
 

@@ -36,6 +36,14 @@ const char *tb_lookup_property(tb_file *file, uint32_t process, uint32_t stream,
     return answer_or_tell(file, value) ? value : NULL;
 }
 
+uint64_t tb_nanoseconds(tb_file *file, uint32_t clock, uint64_t ticks) {
+    PROTECT_ERRNO;
+    trace *source = trace_of(file);
+    if (source && clock < TB_MAX_CLOCKS) ticks = trace_nanoseconds(source, clock, ticks);
+    answer_or_tell(file, source && !source->failure);
+    return ticks;
+}
+
 static bool look_up_used(tb_file *file, tb_section section, uint32_t id, tb_definition *found) {
     PROTECT_ERRNO;
     trace *source = trace_of(file);

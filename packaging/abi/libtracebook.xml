@@ -25,6 +25,7 @@
     <elf-symbol name='tb_lookup_property' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='tb_lookup_stream' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='tb_name_text' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='tb_nanoseconds' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='tb_now' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='tb_reader_close' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='tb_reader_extent' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -813,6 +814,12 @@
       <parameter type-id='8f92235e' name='stream'/>
       <parameter type-id='80f4b756' name='key'/>
       <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='tb_nanoseconds' mangled-name='tb_nanoseconds' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='tb_nanoseconds'>
+      <parameter type-id='8a2b85c8' name='file'/>
+      <parameter type-id='8f92235e' name='clock'/>
+      <parameter type-id='9c313c2d' name='ticks'/>
+      <return type-id='9c313c2d'/>
     </function-decl>
     <function-decl name='tb_name_text' mangled-name='tb_name_text' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='tb_name_text'>
       <parameter type-id='8a2b85c8' name='file'/>

@@ -153,6 +153,7 @@ Test(definitions, clocks_interpolate_extend_and_compose) {
         const tb_event *event = tb_reader_next(reader);
         cr_assert_eq(event->time, mapped[i] == UINT64_MAX ? UINT64_MAX : mapped[i] + 1000000,
                      "time %zu is %lu", i, event->time);
+        cr_assert_eq(tb_nanoseconds(event->stream->file, 3, ticks[i]), event->time);
         cr_assert(event->values->u == (i == 2 ? 2000 : 0) && event->stream->thread == 0);
     }
     cr_assert_str_eq(expect(0, "tbdump -j --from 1100ns --to 2100ns result | jq -j .number"), "24");
