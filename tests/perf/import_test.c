@@ -1,4 +1,5 @@
 #include "formats/perf/perf.h"
+#include "formats/perf/record.h"
 #include "perf/specimen.h"
 #include "support/harness.h"
 
@@ -56,4 +57,30 @@ Test(perf_import, damage_leaves_a_mark_at_its_time) {
     }
     tb_reader_close(reader, NULL);
     cr_assert(samples == 56 && marks == 1);
+}
+
+static void assert_dropped(const specimen *file, uint64_t expected) {
+    write_file("in", file->bytes, file->size);
+    tb_report checked = scan_perf("in", NULL);
+    cr_assert(checked.verdict == TB_CLEAN && checked.dropped_events == expected);
+    tb_reader *reader = import("in");
+    uint64_t imported = 0;
+    for (const tb_event *event; (event = tb_reader_next(reader));)
+        if (event->site.kind == TB_DROP) imported += event->values[1].u;
+    tb_reader_close(reader, NULL);
+    cr_assert_eq(imported, expected);
+}
+
+Test(perf_import, each_lost_sample_is_counted_once) {
+    const specimen *file = make_specimen(PIPE_FORM, 8);
+    append_loss(PERF_RECORD_LOST, 0, specimen_time(8), 246);
+    assert_dropped(file, 246);
+    append_loss(PERF_RECORD_LOST_SAMPLES, 0, specimen_time(9), 5); /* by the hardware */
+    assert_dropped(file, 251);
+    append_loss(PERF_RECORD_LOST_SAMPLES, 0, 0, 246); /* perf's sum for that buffer */
+    assert_dropped(file, 251);
+    append_loss(PERF_RECORD_LOST_SAMPLES, 0, 0, 200); /* and for one that got no further record */
+    assert_dropped(file, 451);
+    append_loss(PERF_RECORD_LOST_SAMPLES, MISC_FILTERED_OUT, 0, 1000);
+    assert_dropped(file, 451);
 }

@@ -77,12 +77,12 @@ Test(perf_recorded, what_the_kernel_lost_is_counted_once_and_is_no_damage) {
            "-g -m 1 -o in sh -c 'kill -STOP $PPID; ./nested 150; kill -CONT $PPID;"
            "./nested 30' && tbconvert in -o result");
     const char *dropped = expect(0, "tbcheck --json in | jq .dropped_events");
-    long count = strtol(dropped, NULL, 10);
-    expect(0, "perf script --show-lost-events -i in |"
-              "awk '/RECORD_LOST lost/ { sum += $NF } END { print sum }' > overflowed");
-    long overflowed = strtol(read_file("overflowed", NULL), NULL, 10);
-    cr_assert(overflowed > 0 && count >= overflowed && count < 2 * overflowed, "%ld, %ld", count,
-              overflowed);
+    const char *larger_sum =
+        expect(0, "perf report -D -i in | awk -F: '/PERF_RECORD_LOST: id/ { told += $NF } "
+                  "/PERF_RECORD_LOST_SAMPLES: id/ { summed += $NF } "
+                  "END { print (told > summed ? told : summed) }'");
+    cr_assert_gt(strtol(dropped, NULL, 10), 0);
+    cr_assert_str_eq(dropped, larger_sum);
     cr_assert_str_eq(expect(0, "tbcheck --json result | jq .dropped_events"), dropped);
 }
 

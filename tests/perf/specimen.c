@@ -99,9 +99,9 @@ static void put_thread(buffer *out, unsigned thread) {
     put(out, SPECIMEN_PID + thread, 4);
 }
 
-static void end_side_record(size_t start) {
+static void end_side_record(size_t start, uint64_t time) {
     put_thread(&file, 0);
-    put(&file, specimen_time(0) - 1, 8);
+    put(&file, time, 8);
     put(&file, FIRST_ID, 8);
     end_record(&file, start);
 }
@@ -110,14 +110,14 @@ static void put_process(void) {
     size_t start = begin_record(&file, PERF_RECORD_COMM, PERF_RECORD_MISC_COMM_EXEC);
     put_thread(&file, 0);
     put_text(&file, "demo", 8);
-    end_side_record(start);
+    end_side_record(start, specimen_time(0) - 1);
     start = begin_record(&file, PERF_RECORD_MMAP, PERF_RECORD_MISC_USER);
     put_thread(&file, 0);
     put(&file, CODE_START, 8);
     put(&file, 0x100000, 8);
     put(&file, 0x1000, 8);
     put_text(&file, "/no/such/demo", 16);
-    end_side_record(start);
+    end_side_record(start, specimen_time(0) - 1);
 }
 
 static void put_sample(buffer *out, uint64_t number) {
@@ -188,6 +188,15 @@ const specimen *make_specimen(unsigned form, size_t samples) {
     made.bytes = file.bytes;
     made.size = file.size;
     return &made;
+}
+
+void append_loss(uint32_t type, unsigned misc, uint64_t time, uint64_t count) {
+    size_t start = begin_record(&file, type, misc);
+    if (type == PERF_RECORD_LOST) put(&file, FIRST_ID, 8);
+    put(&file, count, 8);
+    end_side_record(start, time);
+    made.bytes = file.bytes;
+    made.size = file.size;
 }
 
 tb_report scan_perf(const char *path, const char *output) {

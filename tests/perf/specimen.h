@@ -31,6 +31,9 @@ typedef struct {
  * as perf does: first all of one thread, then all of the other. */
 const specimen *make_specimen(unsigned form, size_t samples);
 
+/* Adds a LOST or LOST_SAMPLES record to the end of a specimen in the pipe form. */
+void append_loss(uint32_t type, unsigned misc, uint64_t time, uint64_t count);
+
 /* Sample `number` in time order has this time, and its period is 1000 + `number`. */
 static inline uint64_t specimen_time(uint64_t number) {
     return UINT64_C(5000000000) + number * 1001;

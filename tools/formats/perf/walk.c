@@ -21,14 +21,20 @@ typedef struct {
     bool is_tail_bad;
 } walker;
 
+static uint64_t total_loss(const kernel_losses *losses) {
+    return losses->discarded +
+           (losses->overflowed > losses->summed_up ? losses->overflowed : losses->summed_up);
+}
+
 uint64_t count_kernel_loss(kernel_losses *losses, const perf_record *record, bool big_endian) {
-    kernel_losses before = *losses;
-    uint64_t *of_samples = record->time ? &losses->discarded : &losses->summed_up;
-    *(record->header.type == PERF_RECORD_LOST ? &losses->overflowed : of_samples) +=
-        lost_count(record, big_endian);
-    uint64_t old = before.overflowed > before.summed_up ? before.overflowed : before.summed_up;
-    uint64_t now = losses->overflowed > losses->summed_up ? losses->overflowed : losses->summed_up;
-    return now - old + losses->discarded - before.discarded;
+    uint64_t before = total_loss(losses), count = lost_count(record, big_endian);
+    if (record->header.type == PERF_RECORD_LOST)
+        losses->overflowed += count;
+    else if (record->time)
+        losses->discarded += count;
+    else if (!(record->header.misc & MISC_FILTERED_OUT))
+        losses->summed_up += count;
+    return total_loss(losses) - before;
 }
 
 static void count_sample(walker *state, const perf_record *record) {

@@ -17,9 +17,12 @@ typedef struct {
     void (*on_loss)(void *context); /* samples may be missing here; may be NULL */
 } record_sink;
 
-/* What the kernel could not record. perf sums the overflows up again when it ends. */
+/* What the kernel could not record. It tells of a full buffer only with the next record in that
+ * buffer, so the sums that perf adds at the end count the same loss, and may count more. */
 typedef struct {
-    uint64_t overflowed, summed_up, discarded;
+    uint64_t overflowed; /* LOST */
+    uint64_t summed_up;  /* LOST_SAMPLES without a time: perf's, from PERF_FORMAT_LOST */
+    uint64_t discarded;  /* LOST_SAMPLES with a time: the hardware's, which never met a buffer */
 } kernel_losses;
 
 /* Adds a record's loss, and gives by how much the total has grown. */
