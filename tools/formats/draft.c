@@ -54,12 +54,23 @@ void import_origin(format_pass *pass, const char *format_name) {
     tb_set_property(pass->writer, "host", "unknown");
 }
 
+uint32_t import_define(format_pass *pass, const tb_definition *definition) {
+    uint32_t id = tb_define(pass->writer, definition);
+    if (!id) pass_wrote(pass, TB_DROPPED);
+    return id;
+}
+
+uint32_t import_process(format_pass *pass, tb_process process) {
+    return import_define(pass,
+                         &(tb_definition){.section = TB_SECTION_PROCESSES, .process = process});
+}
+
 tb_name import_name(format_pass *pass, tb_bytes text) {
     if (text.size > TB_MAX_TEXT) {
         pass_omit(pass, "ends of names longer than 60 KiB", 1);
         text.size = TB_MAX_TEXT;
     }
-    return tb_define(pass->writer, &(tb_definition){.section = TB_SECTION_STRINGS, .string = text});
+    return import_define(pass, &(tb_definition){.section = TB_SECTION_STRINGS, .string = text});
 }
 
 void import_property(format_pass *pass, uint32_t process, uint32_t stream, const char *key,
@@ -70,8 +81,8 @@ void import_property(format_pass *pass, uint32_t process, uint32_t stream, const
         return;
     }
     *(char *)mempcpy(text, value.data, value.size) = '\0';
-    tb_define(pass->writer, &(tb_definition){.section = TB_SECTION_PROPERTIES,
-                                             .property = {process, stream, key, text}});
+    import_define(pass, &(tb_definition){.section = TB_SECTION_PROPERTIES,
+                                         .property = {process, stream, key, text}});
 }
 
 tb_stream *import_stream(format_pass *pass, uint32_t process, uint64_t thread, const char *name) {
@@ -80,7 +91,7 @@ tb_stream *import_stream(format_pass *pass, uint32_t process, uint64_t thread, c
                                  .thread = thread,
                                  .process = process,
                                  .flags = thread ? 0 : TB_NOT_A_THREAD}; /* else 0 means ours */
-    tb_stream *stream = tb_stream_open_with(pass->writer, &options);
+    tb_stream *stream = process ? tb_stream_open_with(pass->writer, &options) : NULL;
     if (!stream) pass_wrote(pass, TB_DROPPED);
     return stream;
 }

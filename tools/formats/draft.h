@@ -56,12 +56,16 @@ void draft_free(event_draft *draft);
 /* Says where the result comes from, and that it did not run on this host. */
 void import_origin(format_pass *pass, const char *format_name);
 
+/* 0 after a failure. */
+uint32_t import_define(format_pass *pass, const tb_definition *definition);
+uint32_t import_process(format_pass *pass, tb_process process);
+
 /* Interns any bytes, cut to the longest string that a result holds. */
 tb_name import_name(format_pass *pass, tb_bytes text);
 void import_property(format_pass *pass, uint32_t process, uint32_t stream, const char *key,
                      tb_bytes value);
 
-/* A stream of `process`. NULL after a failure. */
+/* NULL after a failure, such as that of its process. */
 tb_stream *import_stream(format_pass *pass, uint32_t process, uint64_t thread, const char *name);
 
 /* Marks `lost` events (0: uncounted) between two times. The open spans end there, because nobody

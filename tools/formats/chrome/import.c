@@ -97,10 +97,9 @@ static uint32_t process_of(chrome_importer *importer, uint64_t key, tb_bytes pid
     uint32_t *process = store_find(&importer->processes, key);
     if (process) return *process;
     char label[LONGEST_LABEL];
-    tb_definition definition = {.section = TB_SECTION_PROCESSES, .process.name = label};
-    definition.process.pid = number_or_label(pid, importer->processes.all.count, label);
+    uint64_t number = number_or_label(pid, importer->processes.all.count, label);
     if (!(process = store_add(&importer->processes, key, sizeof *process))) return 0;
-    return *process = tb_define(importer->pass->writer, &definition);
+    return *process = import_process(importer->pass, (tb_process){.pid = number, .name = label});
 }
 
 chrome_thread *importer_thread(chrome_importer *importer, tb_bytes pid, tb_bytes tid) {
@@ -114,9 +113,11 @@ chrome_thread *importer_thread(chrome_importer *importer, tb_bytes pid, tb_bytes
     char label[LONGEST_LABEL];
     size_t index = importer->threads.all.count;
     uint64_t number = number_or_label(tid, index, label);
-    if (!(thread = store_add(&importer->threads, key, sizeof *thread + strlen(label) + 1)))
-        return NULL;
-    *thread = (chrome_thread){(uint32_t)index, process_of(importer, process_key, pid), number};
+    uint32_t process = process_of(importer, process_key, pid);
+    thread =
+        process ? store_add(&importer->threads, key, sizeof *thread + strlen(label) + 1) : NULL;
+    if (!thread) return NULL;
+    *thread = (chrome_thread){(uint32_t)index, process, number};
     memcpy(thread->label, label, strlen(label));
     return thread;
 }

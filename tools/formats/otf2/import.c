@@ -116,7 +116,7 @@ static uint32_t frame_of(otf2_import *import, uint64_t region_id) {
     place.location.file =
         source == OTF2_UNDEFINED ? NULL : label_of(import, KIND_STRING, source, file);
     place.location.line = region ? (uint32_t)otf2_number_at(region, REGION_LINE) : 0;
-    uint32_t id = tb_define(import->pass->writer, &place);
+    uint32_t id = import_define(import->pass, &place);
     if (region) region->imported = id;
     return id;
 }
@@ -224,11 +224,10 @@ static uint32_t process_of(otf2_import *import, const otf2_location *location) {
     if (group && group->imported) return group->imported;
 
     char text[LONGEST_LABEL];
-    tb_definition process = {.section = TB_SECTION_PROCESSES};
-    process.process.pid = group ? id : location->id;
-    process.process.name =
-        label_of(import, group ? KIND_LOCATION_GROUP : KIND_LOCATION, process.process.pid, text);
-    uint32_t imported = tb_define(import->pass->writer, &process);
+    uint64_t pid = group ? id : location->id;
+    const char *name = label_of(import, group ? KIND_LOCATION_GROUP : KIND_LOCATION, pid, text);
+    uint32_t imported = import_process(import->pass, (tb_process){.pid = pid, .name = name});
+    if (!imported) return 0;
     if (group) group->imported = imported;
     if (node != OTF2_UNDEFINED)
         import_property(import->pass, imported, 0, "host",

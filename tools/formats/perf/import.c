@@ -1,5 +1,6 @@
 #include "formats/perf/import.h"
 
+#include "formats/draft.h"
 #include "formats/perf/modules.h"
 #include "formats/perf/order.h"
 #include "formats/perf/samples.h"
@@ -22,13 +23,9 @@ typedef struct {
 } importer;
 
 static void write_drop(importer *job, uint64_t count, tb_drop_cause cause) {
-    if (!job->losses) {
-        tb_stream_options options = {.size = sizeof options,
-                                     .name = "losses",
-                                     .process = process_id(&job->tasks, &(process){.name = "perf"}),
-                                     .flags = TB_NOT_A_THREAD};
-        job->losses = tb_stream_open_with(job->pass->writer, &options);
-    }
+    if (!job->losses)
+        job->losses = import_stream(
+            job->pass, import_process(job->pass, (tb_process){.name = "perf"}), 0, "losses");
     tb_value values[5] = {[1].u = count, [2].u = cause};
     pass_wrote(job->pass, tb_write(job->losses, job->written_time, TB_DROP, 0, values));
 }
@@ -55,11 +52,11 @@ static void write_mapping(importer *job, const perf_record *record, uint32_t pid
     }
     if (entry.module.kind != TB_MODULE_KERNEL) {
         process *owner = task_of(&job->tasks, pid, tid)->owner;
-        entry.module.process = process_id(&job->tasks, owner);
+        if (!(entry.module.process = process_id(&job->tasks, owner))) return;
         if (entry.module.kind == TB_MODULE_FILE && needs_unwinding(job))
             process_map(&job->tasks, owner, &entry.module);
     }
-    pass_wrote(job->pass, tb_define(job->pass->writer, &entry) ? TB_OK : TB_SYSTEM);
+    import_define(job->pass, &entry);
 }
 
 static void write_side_record(importer *job, const perf_record *record) {

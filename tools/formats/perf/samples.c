@@ -1,5 +1,6 @@
 #include "formats/perf/samples.h"
 
+#include "formats/draft.h"
 #include "formats/perf/unwind.h"
 
 /* Values of a call chain from here up say whose frames follow. */
@@ -42,7 +43,7 @@ static const written_event *define_event(sample_writer *out, const perf_event *e
     event_name(out->layout, index, name, sizeof name);
     uint32_t has_cpu = (event->sample_type & PERF_SAMPLE_CPU) != 0;
     uint32_t count = has_cpu + ((event->sample_type & PERF_SAMPLE_ADDR) != 0);
-    defined->name = tb_intern(out->pass->writer, name);
+    defined->name = import_name(out->pass, (tb_bytes){name, strlen(name)});
     defined->type =
         count ? tb_define_type(out->pass->writer, "sample", TB_SAMPLE, fields + !has_cpu, count)
               : TB_SAMPLE;
@@ -52,7 +53,7 @@ static const written_event *define_event(sample_writer *out, const perf_event *e
 /* A guest's addresses would be taken for the host's. */
 static void add_guest_frame(sample_writer *out) {
     tb_definition entry = {.section = TB_SECTION_LOCATIONS, .location.function = "[guest]"};
-    if (!out->guest) out->guest = tb_define(out->pass->writer, &entry);
+    if (!out->guest) out->guest = import_define(out->pass, &entry);
     out->stack.frames[out->stack.count++] = TB_LOCATION_FRAME(out->guest);
 }
 

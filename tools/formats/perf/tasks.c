@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "cli/tool.h"
+#include "formats/draft.h"
 
 enum { STREAM_COST = 10 << 10, TASK_COST = sizeof(task) + sizeof(process) + 96 };
 
@@ -108,11 +109,8 @@ task *task_of(task_table *table, uint32_t pid, uint32_t tid) {
 }
 
 uint32_t process_id(task_table *table, process *owner) {
-    if (owner->id) return owner->id;
     tb_process entry = {owner->pid, owner->name, owner->parent, owner->fork_time};
-    owner->id = tb_define(table->pass->writer,
-                          &(tb_definition){.section = TB_SECTION_PROCESSES, .process = entry});
-    pass_wrote(table->pass, owner->id ? TB_OK : TB_SYSTEM);
+    if (!owner->id) owner->id = import_process(table->pass, entry);
     return owner->id;
 }
 
@@ -137,18 +135,14 @@ void task_exec(task_table *table, task *thread) {
     join_process(table, thread, new_process(table, thread->owner->pid, thread->name));
 }
 
-static void set_name(task_table *table, uint32_t owner, uint32_t stream, const char *name) {
-    tb_define(table->pass->writer, &(tb_definition){.section = TB_SECTION_PROPERTIES,
-                                                    .property = {owner, stream, "name", name}});
-}
-
 void task_rename(task_table *table, task *thread, tb_bytes name) {
     process *owner = thread->owner;
     snprintf(thread->name, sizeof thread->name, "%.*s", (int)name.size, name.data);
-    if (thread->stream) set_name(table, 0, tb_stream_id(thread->stream), thread->name);
+    name.size = strlen(thread->name);
+    if (thread->stream) import_property(table->pass, 0, tb_stream_id(thread->stream), "name", name);
     if (thread->tid != owner->pid) return;
     memcpy(owner->name, thread->name, sizeof owner->name);
-    if (owner->id) set_name(table, owner->id, 0, owner->name);
+    if (owner->id) import_property(table->pass, owner->id, 0, "name", name);
 }
 
 void task_end(task_table *table, task *thread) {
@@ -182,13 +176,9 @@ task *task_speaker(task_table *table, task *thread) {
         if (thread->owner->speaker) return thread->owner->speaker;
         close_stream(table, table->with_streams[table->next_evicted++ % table->stream_count]);
     }
-    /* The writer takes thread 0 for the calling one, unless it is no thread. */
-    tb_stream_options options = {.size = sizeof options,
-                                 .name = thread->name,
-                                 .thread = thread->tid,
-                                 .process = process_id(table, thread->owner),
-                                 .flags = thread->tid ? 0 : TB_NOT_A_THREAD};
-    if (!(thread->stream = tb_stream_open_with(table->pass->writer, &options))) return thread;
+    uint32_t owner = process_id(table, thread->owner);
+    if (!(thread->stream = import_stream(table->pass, owner, thread->tid, thread->name)))
+        return thread;
     thread->slot = table->stream_count++;
     table->with_streams[thread->slot] = thread->owner->speaker = thread;
     return thread;

@@ -58,6 +58,7 @@ void task_exec(task_table *table, task *thread);
 void task_rename(task_table *table, task *thread, tb_bytes name);
 void task_end(task_table *table, task *thread);
 
+/* 0 after a failure. */
 uint32_t process_id(task_table *table, process *owner);
 void process_map(task_table *table, process *owner, const tb_module *module);
 
