@@ -1,9 +1,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "record/results.h"
 #include "record/sample/rings.h"
+#include "record/sample/tasks.h"
 
 static void enter_with_subject(void) {
     scratch_enter();
@@ -64,16 +66,62 @@ Test(record_sampling, other_events_can_be_sampled) {
     cr_assert_gt(count_events(TB_SAMPLE, NULL), 0);
 }
 
+static void attach_to(const char *mode) {
+    const char *await_subject = UNTIL("[ -e ready ]");
+    const char *await_samples = UNTIL("tbdump result | grep -q sample");
+    expect(0,
+           "./subject %s & subject=$!; %s tbrecord --pid $subject & recorder=$!; %s touch done; "
+           "wait $recorder",
+           mode, await_subject, await_samples);
+}
+
 Test(record_sampling, attaches_until_the_process_ends) {
-    expect(0, "./subject until_told & subject=$!; " UNTIL(
-                  "[ -e ready ]") "tbrecord --pid $subject & "
-                                  "recorder=$!; " UNTIL("tbdump result | grep -q "
-                                                        "sample") "touch done; "
-                                                                  "wait $recorder");
+    attach_to("until_told");
     assert_finalized();
     cr_assert_gt(count_events(TB_SAMPLE, "heavy"), 0);
     cr_assert_str_eq(properties("end"), "file: process exit\n");
     assert_contains(run("tbrecord -o other --pid 2147483647").err, "no process 2147483647");
+}
+
+Test(record_sampling, threads_born_during_an_attach_are_sampled_once) {
+    attach_to("breeds");
+    cr_assert_str_eq(
+        expect(0, "tbdump result | awk '/stack=.light/ { print $2 }' | sort -u | wc -l"), "100\n");
+    cr_assert_lt(count_events(TB_SAMPLE, "light"), 100 * 8 * 5 / 4);
+}
+
+/* A writer that has finished refuses every definition. */
+Test(record_sampling, a_refused_process_lends_nothing_to_the_recorder_and_is_tried_again) {
+    tb_writer *full = tb_writer_open("full", NULL, NULL),
+              *writer = tb_writer_open("result", NULL, NULL);
+    tb_writer_finish(full, NULL);
+    task_table table;
+    pid_t other = getppid();
+    tasks_open(&table, full);
+    task *refused = tasks_find(&table, other, other, SECOND);
+    table.writer = writer;
+    tasks_map(&table, refused->process, SECOND,
+              &(mapping){4096, 8192, .protection = PROT_EXEC, .path = "/stray"});
+    cr_assert_null(task_stream(&table, refused));
+    tb_stream *stream = task_stream(&table, tasks_find(&table, other, other, 3 * SECOND));
+    cr_assert_eq(tb_instant(stream, 1, 0), TB_OK);
+    tasks_close(&table);
+    tb_writer_close(full, NULL);
+    tb_writer_close(writer, NULL);
+    expect(0, "tbdump result | grep ' %d/%d '", other, other);
+    const char *modules = expect(0, "tbdump --section modules result");
+    cr_assert(strstr(modules, "libc.so") && !strstr(modules, "stray"), "%s", modules);
+}
+
+static void print_time(FILE *out, const tb_event *event) {
+    if (event->site.kind == TB_SAMPLE) fprintf(out, "%" PRIu64 "\n", event->time);
+}
+
+Test(record_sampling, times_are_those_of_the_monotonic_clock) {
+    uint64_t before = tb_now();
+    expect(0, "tbrecord ./subject family");
+    uint64_t first = strtoull(print_events(print_time), NULL, 10);
+    cr_assert(first > before && first < tb_now());
 }
 
 Test(record_sampling, samples_all_cpus) {

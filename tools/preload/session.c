@@ -48,17 +48,13 @@ static void attach(void) {
     pthread_once(&once, map_board);
 }
 
-static void define_tie(tb_clock_pair pair) {
-    tb_define(session.writer, &(tb_definition){.section = TB_SECTION_CLOCKS, .clock = pair});
-}
-
 /* Readers extend the last two pairs to the events after them, so pairs come at doubling intervals
  * until they are a second apart. */
 static void tie_clocks(void) {
-    board_write_alignments(session.board, session.writer, &alignments_written);
+    write_alignments(session.writer, session.board, &alignments_written);
     if (!session.uses_cycles) return;
     tb_clock_pair first = session.board->first_tie, now = tie_cycles();
-    define_tie(now);
+    write_clock_pair(session.writer, now);
     uint64_t age = now.ticks - first.ticks, second = UINT64_C(1) << 30;
     session.next_tie = now.ticks + (age < second ? age : second);
 }
@@ -100,7 +96,7 @@ static void open_writer(void) {
     }
     /* After the writer's own handlers, so that its locks are taken inside ours. */
     pthread_atfork(before_fork, after_fork, in_forked_child);
-    if (session.uses_cycles) define_tie(board->first_tie);
+    if (session.uses_cycles) write_clock_pair(session.writer, board->first_tie);
     signals_watch();
 }
 

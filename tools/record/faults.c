@@ -21,11 +21,11 @@ static char *phrase_of(const fault_note *note) {
 void fault_write(tb_writer *writer, uint32_t process, const fault_note *note) {
     static const tb_field fields[] = {
         {"address", TB_UNSIGNED}, {"instruction", TB_ADDRESS}, {"stack", TB_STACK}};
-    tb_stream *stream =
-        tb_stream_open_with(writer, &(tb_stream_options){.size = sizeof(tb_stream_options),
-                                                         .name = note->thread_name,
-                                                         .thread = (uint64_t)note->thread,
-                                                         .process = process});
+    tb_stream_options options = {.size = sizeof options,
+                                 .name = note->thread_name,
+                                 .thread = (uint64_t)note->thread,
+                                 .process = process};
+    tb_stream *stream = process ? tb_stream_open_with(writer, &options) : NULL;
     if (!stream) return;
     tb_value values[] = {{.u = note->address},
                          {.u = note->instruction},
@@ -45,10 +45,10 @@ static bool collect_note(tb_writer *writer, FILE *file) {
     if (fread(&note, sizeof note, 1, file) != 1 || note.frame_count > FAULT_FRAMES) return false;
     note.process_name[sizeof note.process_name - 1] = '\0';
     note.thread_name[sizeof note.thread_name - 1] = '\0';
-    uint32_t process = tb_define(writer, &(tb_definition){.section = TB_SECTION_PROCESSES,
-                                                          .process = {.pid = (uint64_t)note.pid,
-                                                                      .name = note.process_name}});
-    for (mapping next; mapping_read(file, &next);) module_write(writer, process, 0, &next);
+    uint32_t process =
+        write_process(writer, (tb_process){.pid = (uint64_t)note.pid, .name = note.process_name});
+    for (mapping next; process && mapping_read(file, &next);)
+        module_write(writer, process, 0, &next);
     fault_write(writer, process, &note);
     return note.overflow;
 }

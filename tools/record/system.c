@@ -59,8 +59,17 @@ void path_list_free(path_list *list) {
     *list = (path_list){0};
 }
 
-pid_t id_in_path(const char *path) {
-    return (pid_t)strtol(strrchr(path, '/') + 1, NULL, 10);
+id_list list_tasks(pid_t pid) {
+    char *directory = pid ? text_of("/proc/%d/task", pid) : text_of("/proc");
+    path_list entries = list_directory(directory, "", "");
+    id_list ids = {0};
+    for (size_t i = 0; i < entries.count; i++) {
+        pid_t id = (pid_t)strtol(basename(entries.items[i]), NULL, 10);
+        if (id) *ARRAY_PUSH(ids) = id;
+    }
+    path_list_free(&entries);
+    free(directory);
+    return ids;
 }
 
 const char *signal_name(int number) {

@@ -27,8 +27,10 @@ typedef ARRAY_OF(char *) path_list;
 path_list list_directory(const char *directory, const char *start, const char *end);
 void path_list_free(path_list *list);
 
-/* The number that a path ends with, as in /proc/42; else 0. */
-pid_t id_in_path(const char *path);
+typedef ARRAY_OF(pid_t) id_list;
+
+/* The threads of a process, or all processes if `pid` is 0. */
+id_list list_tasks(pid_t pid);
 
 /* "SIGKILL", say. Valid until the next call. */
 const char *signal_name(int number);

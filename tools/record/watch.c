@@ -3,6 +3,7 @@
 
 #include "record/faults.h"
 #include "record/recording.h"
+#include "record/shared/facts.h"
 
 /* The longest that samples wait in the kernel, and requests on the board. */
 enum { TICK_MILLISECONDS = 100 };
@@ -81,7 +82,7 @@ static void wait_for_work(const recording *run) {
 void recording_collect(recording *run) {
     run_board *board = run->channel.board;
     if (run->sampler) sampler_drain(run->sampler);
-    board_write_alignments(board, run->out.writer, &run->alignments_written);
+    write_alignments(run->out.writer, board, &run->alignments_written);
     uint32_t faults = board->faults;
     if (faults == run->faults_taken) return;
     run->faults_taken = faults;

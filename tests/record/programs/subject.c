@@ -87,6 +87,39 @@ KEPT void until_told(void) {
     for (int i = 0; i < 6000 && access("done", F_OK) != 0; i++) heavy(10);
 }
 
+enum { IDLE_THREADS = 100, LATE_THREADS = 50 };
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+
+KEPT void *take_turn(void *is_late) {
+    pthread_mutex_lock(&turn);
+    if (is_late) light(8);
+    pthread_mutex_unlock(&turn);
+    return NULL;
+}
+
+KEPT void *breed(void *threads) {
+    while (access("result", F_OK) != 0) usleep(100);
+    for (int i = 0; i < LATE_THREADS; i++) {
+        pthread_create((pthread_t *)threads + i, NULL, take_turn, threads);
+        usleep(50);
+    }
+    return NULL;
+}
+
+/* While a recorder works its way through the threads, the first and the last of them make more. */
+KEPT void breeds(void) {
+    pthread_t late[2 * LATE_THREADS], other;
+    pthread_mutex_lock(&turn);
+    for (int i = 0; i < IDLE_THREADS; i++) pthread_create(&other, NULL, take_turn, NULL);
+    pthread_create(&other, NULL, breed, late + LATE_THREADS);
+    touch("ready");
+    breed(late);
+    pthread_join(other, NULL);
+    for (int i = 0; i < 6000 && access("done", F_OK) != 0; i++) heavy(10);
+    pthread_mutex_unlock(&turn);
+    for (int i = 0; i < 2 * LATE_THREADS; i++) pthread_join(late[i], NULL);
+}
+
 KEPT void phases(void) {
     heavy(60);
     touch("first");
@@ -274,12 +307,12 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } modes[] = {MODE(branch),         MODE(profile), MODE(family),       MODE(until_told),
-                 MODE(phases),         MODE(timed),   MODE(endless),      MODE(killed),
-                 MODE(threads),        MODE(forks),   MODE(execs),        MODE(plugins),
-                 MODE(jumps),          MODE(alarms),  MODE(timeouts),     MODE(overflow),
-                 MODE(wild),           MODE(aborts),  MODE(raised_limit), MODE(inspects),
-                 MODE(thread_overflow)};
+    } modes[] = {
+        MODE(branch),          MODE(profile), MODE(family), MODE(until_told),   MODE(phases),
+        MODE(timed),           MODE(endless), MODE(killed), MODE(threads),      MODE(forks),
+        MODE(execs),           MODE(plugins), MODE(jumps),  MODE(alarms),       MODE(timeouts),
+        MODE(overflow),        MODE(wild),    MODE(aborts), MODE(raised_limit), MODE(inspects),
+        MODE(thread_overflow), MODE(breeds)};
     arguments = argv + 2;
     for (size_t i = 0; argc > 1 && i < sizeof modes / sizeof *modes; i++) {
         if (strcmp(argv[1], modes[i].name) != 0) continue;

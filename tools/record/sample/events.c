@@ -9,6 +9,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "events/id_map.h"
+
 /* Numbers from <asm/perf_regs.h>. */
 #if defined __x86_64__
 #define STACK_POINTER_MASK (UINT64_C(1) << 7)
@@ -17,6 +19,8 @@
 #else
 #define STACK_POINTER_MASK 0
 #endif
+
+enum { MOST_LISTINGS = 16 };
 
 typedef struct {
     event_set *events;
@@ -28,7 +32,7 @@ static struct perf_event_attr attributes_of(const plan *job, event_role role) {
     struct perf_event_attr event = {
         .size = sizeof event,
         .type = PERF_TYPE_SOFTWARE,
-        .sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CALLCHAIN |
+        .sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_CALLCHAIN |
                        (STACK_POINTER_MASK != 0 ? PERF_SAMPLE_REGS_USER : 0U),
         .sample_regs_user = STACK_POINTER_MASK,
         .read_format = job->events->counts_lost ? PERF_FORMAT_LOST : 0,
@@ -111,17 +115,30 @@ static int open_on_all_cpus(const plan *job, pid_t thread) {
     return job->events->opened.count > before ? 0 : ENODEV;
 }
 
-static int open_on_all_threads(const plan *job) {
-    char *directory = text_of("/proc/%d/task", job->what->pid);
-    path_list threads = list_directory(directory, "", "");
+static int open_on_new_threads(const plan *job, id_map *met) {
+    id_list threads = list_tasks(job->what->pid);
     int refusal = 0;
     for (size_t i = 0; i < threads.count && !refusal; i++) {
-        pid_t thread = id_in_path(threads.items[i]);
-        if (thread) refusal = open_on_all_cpus(job, thread);
+        if (id_map_get(met, (uint64_t)threads.items[i])) continue;
+        id_map_set(met, (uint64_t)threads.items[i], 1);
+        refusal = open_on_all_cpus(job, threads.items[i]);
         if (refusal == ESRCH) refusal = 0; /* it has just ended */
     }
-    path_list_free(&threads);
-    free(directory);
+    free(threads.items);
+    return refusal;
+}
+
+/* A thread inherits nothing from a creator that we have not reached yet, so the list is read again
+ * until it has no news. If it always has, the last are heirs of threads that were reached. */
+static int open_on_all_threads(const plan *job) {
+    id_map met = {0};
+    int refusal = 0;
+    for (size_t listing = 0, known = SIZE_MAX;
+         listing < MOST_LISTINGS && met.count != known && !refusal; listing++) {
+        known = met.count;
+        refusal = open_on_new_threads(job, &met);
+    }
+    id_map_clear(&met);
     return refusal || job->events->opened.count ? refusal : ESRCH;
 }
 

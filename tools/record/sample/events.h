@@ -35,8 +35,8 @@ typedef struct {
     event_role role;
 } open_event;
 
-/* Samples of every role have TID, TIME, one word (PERIOD or ADDR), CALLCHAIN and REGS_USER with
- * the stack pointer. Other records end with TID and TIME. */
+/* Samples have TID, TIME, two words (ID and PERIOD, or for stacks ADDR and ID), CALLCHAIN and
+ * REGS_USER with the stack pointer. Other records end with TID, TIME and ID. */
 typedef struct {
     ARRAY_OF(open_event) opened;
     int cpus;

@@ -51,7 +51,9 @@ static size_t choose_owners(ring_set *set, const event_set *events) {
         const open_event *event = &events->opened.items[i];
         ring *target = ring_of(set, event);
         if (target->descriptor) continue;
-        *target = (ring){.descriptor = event->descriptor, .of_stacks = event->role == ROLE_STACKS};
+        *target = (ring){.descriptor = event->descriptor,
+                         .cpu = event->cpu,
+                         .of_stacks = event->role == ROLE_STACKS};
         used++;
     }
     return used;
@@ -104,7 +106,7 @@ static const void *data_at(const ring *from, uint64_t position) {
 static bool peek(ring *from, uint64_t horizon) {
     if (from->tail == from->head) return false;
     const struct perf_event_header *record = data_at(from, from->tail);
-    uint64_t place = record->type == PERF_RECORD_SAMPLE ? 16 : record->size - sizeof from->time;
+    uint64_t place = record->type == PERF_RECORD_SAMPLE ? 16 : record->size - 16U;
     from->time = *(const uint64_t *)data_at(from, from->tail + place);
     return from->time <= horizon;
 }
@@ -139,7 +141,7 @@ void rings_drain(ring_set *set, uint64_t horizon, record_handler *handle, void *
     while (due) {
         ring *first = set->heap[0];
         const struct perf_event_header *record = whole_record(first);
-        handle(context, record, first->time, first->of_stacks);
+        handle(context, record, first);
         first->tail += record->size;
         __atomic_store_n(&first->page->data_tail, first->tail, __ATOMIC_RELEASE);
         if (!peek(first, horizon)) set->heap[0] = set->heap[--due];

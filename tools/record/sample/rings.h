@@ -6,7 +6,7 @@
 
 typedef struct {
     struct perf_event_mmap_page *page; /* NULL if nothing writes here */
-    int descriptor;
+    int descriptor, cpu;
     bool of_stacks;
     uint64_t head, tail;
     uint64_t time; /* of the record at `tail` */
@@ -24,8 +24,8 @@ size_t ring_data_size(uint64_t memory, size_t count, size_t page_size);
 /* A ring that is half full wakes the epoll set. False after saying why. */
 bool rings_open(ring_set *set, const event_set *events, uint64_t memory, int wakeups);
 
-typedef void record_handler(void *context, const struct perf_event_header *record, uint64_t time,
-                            bool of_stacks);
+typedef void record_handler(void *context, const struct perf_event_header *record,
+                            const ring *from);
 
 /* Hands over all records up to `horizon`, which must have passed. Whatever caused one of them
  * (the fork, the mapping) was in its ring by then, so it comes first. */

@@ -9,10 +9,7 @@
 #include "record/sample/tasks.h"
 #include "record/shared/facts.h"
 
-enum {
-    MAX_FRAMES = 4096,
-    TIME_STEP = 1000 /* an interrupt takes longer, so finer times would store only its jitter */
-};
+enum { MAX_FRAMES = 4096 };
 
 struct sampler {
     event_set events;
@@ -22,6 +19,7 @@ struct sampler {
     pid_t target;
     tb_name event_name;
     tb_stream *losses;
+    uint64_t homeless;           /* samples that got no stream, and are in no drop yet */
     uint64_t kernel_stack_limit; /* the most frames that it gives */
     uint64_t clock_offset, drained_until, last_sample_time;
     uint64_t frames[MAX_FRAMES];
@@ -30,7 +28,9 @@ struct sampler {
 /* The bodies of the kernel's records, as <linux/perf_event.h> describes them. */
 typedef struct {
     pid_t pid, thread;
-    uint64_t time, weight, chain_length;
+    uint64_t time;
+    uint64_t event, weight; /* not in a probe */
+    uint64_t chain_length;
     uint64_t chain[]; /* then the ABI of the registers, and unless that is 0 the stack pointer */
 } sample_record;
 
@@ -91,22 +91,48 @@ static tb_stack stack_of(sampler *self, const sample_record *sample) {
     return stack;
 }
 
+/* The kernel does not say whose samples it lost, so the drops have a stream of their own. */
+static void write_loss(sampler *self, uint64_t count, uint64_t time, tb_drop_cause cause) {
+    tb_stream_options options = {
+        .size = sizeof options, .name = "lost samples", .flags = TB_NOT_A_THREAD};
+    if (!self->losses) self->losses = tb_stream_open_with(self->tasks.writer, &options);
+    write_drop(self->losses, self->last_sample_time, time, count, cause);
+}
+
+static void take_loss(sampler *self, uint64_t count, uint64_t time) {
+    write_loss(self, count, time, TB_DROP_UPSTREAM);
+    self->totals.lost += count;
+    self->tasks.last_loss = time;
+}
+
+static void write_homeless(sampler *self) {
+    if (self->homeless) write_loss(self, self->homeless, self->drained_until, TB_DROP_NO_ROOM);
+    if (self->losses) self->homeless = 0;
+}
+
+static void write_sample(sampler *self, task *sampled, uint64_t time, tb_stack stack,
+                         uint64_t weight) {
+    tb_stream *stream = task_stream(&self->tasks, sampled);
+    self->homeless += !stream;
+    self->totals.samples +=
+        tb_sample(stream, time / SAMPLE_TICK, self->event_name, stack, weight) == TB_OK;
+    self->last_sample_time = time;
+    task_write_stack(&self->tasks, sampled, sampled->high_water_written / 2);
+}
+
 static void take_sample(sampler *self, const struct perf_event_header *record, uint64_t time,
-                        bool is_probe) {
+                        const ring *from) {
     const sample_record *sample = (const void *)(record + 1);
     if (sample->thread < 0) return; /* the kernel has already released its id */
     task *sampled = tasks_find(&self->tasks, sample->pid, sample->thread, time);
+    if (self->target && !task_follows_event(sampled, from->cpu, self->events.cpus, sample->event))
+        return;
     tb_stack stack = stack_of(self, sample);
     const uint64_t *registers = sample->chain + sample->chain_length;
     if ((const char *)(registers + 2) <= (const char *)record + record->size)
         stack_observe(&sampled->stack, &sampled->process->stacks, sample->pid, registers[1],
-                      is_probe ? &stack : NULL);
-    if (is_probe) return;
-    tb_stream *stream = task_stream(&self->tasks, sampled);
-    self->totals.samples +=
-        tb_sample(stream, time, self->event_name, stack, sample->weight) == TB_OK;
-    self->last_sample_time = time;
-    task_write_stack(&self->tasks, sampled, sampled->high_water_written / 2);
+                      from->of_stacks ? &stack : NULL);
+    if (!from->of_stacks) write_sample(self, sampled, time, stack, sample->weight);
 }
 
 static void take_mapping(sampler *self, const struct perf_event_header *record, uint64_t time,
@@ -126,13 +152,13 @@ static void take_mapping(sampler *self, const struct perf_event_header *record, 
     if (self->events.has_build_ids && (record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID) &&
         body->build_id.size <= sizeof body->build_id.bytes)
         next.build_id = (tb_bytes){body->build_id.bytes, body->build_id.size};
-    module_write(self->tasks.writer, mapper->process->id, time, &next);
+    tasks_map(&self->tasks, mapper->process, time, &next);
 }
 
 static void take_name(sampler *self, const struct perf_event_header *record, uint64_t time) {
     const name_record *body = (const void *)(record + 1);
     if (record->misc & PERF_RECORD_MISC_COMM_EXEC)
-        tasks_exec(&self->tasks, body->pid, body->name);
+        tasks_exec(&self->tasks, body->pid, body->name, time);
     else
         tasks_rename(&self->tasks, tasks_find(&self->tasks, body->pid, body->thread, time),
                      body->name);
@@ -143,25 +169,13 @@ static void take_fork(sampler *self, const task_record *body, uint64_t time) {
     tasks_fork(&self->tasks, parent, body->pid, body->thread, time);
 }
 
-/* The kernel does not say whose samples it lost, so the drops have a stream of their own. */
-static void take_loss(sampler *self, uint64_t count, uint64_t time) {
-    tb_stream_options options = {
-        .size = sizeof options, .name = "lost samples", .flags = TB_NOT_A_THREAD};
-    if (!self->losses) self->losses = tb_stream_open_with(self->tasks.writer, &options);
-    write_drop(self->losses, self->last_sample_time, time, count, TB_DROP_UPSTREAM);
-    self->totals.lost += count;
-    self->tasks.last_loss = time;
-}
-
-static void take_record(void *context, const struct perf_event_header *record, uint64_t time,
-                        bool of_stacks) {
+static void take_record(void *context, const struct perf_event_header *record, const ring *from) {
     sampler *self = context;
     const void *body = record + 1;
-    time += self->clock_offset;
-    time -= time % TIME_STEP;
-    if (record->type == PERF_RECORD_SAMPLE) take_sample(self, record, time, of_stacks);
-    if (record->type == PERF_RECORD_MMAP2) take_mapping(self, record, time, of_stacks);
-    if (of_stacks) return;
+    uint64_t time = (from->time + self->clock_offset) / SAMPLE_TICK * SAMPLE_TICK;
+    if (record->type == PERF_RECORD_SAMPLE) take_sample(self, record, time, from);
+    if (record->type == PERF_RECORD_MMAP2) take_mapping(self, record, time, from->of_stacks);
+    if (from->of_stacks) return;
     switch (record->type) {
     case PERF_RECORD_COMM: take_name(self, record, time); break;
     case PERF_RECORD_FORK: take_fork(self, body, time); break;
@@ -181,11 +195,20 @@ static uint64_t namespace_clock_offset(void) {
     return (uint64_t)seconds * SECOND + strtoull(rest, NULL, 10);
 }
 
+static bool define_clock(tb_writer *writer) {
+    bool defined = write_clock_pair(writer, (tb_clock_pair){SAMPLE_CLOCK, 0, 0}) &&
+                   write_clock_pair(writer, (tb_clock_pair){SAMPLE_CLOCK, 1, SAMPLE_TICK});
+    if (!defined)
+        tool_say("%s takes no more data; free space on its disk, or choose another place with -o",
+                 tb_writer_path(writer));
+    return defined;
+}
+
 sampler *sampler_open(tb_writer *writer, const sampling *what, pid_t command, bool paused,
                       int wakeups) {
     sampler *self = tool_need(calloc(1, sizeof *self));
     tasks_open(&self->tasks, writer);
-    if (!events_open(&self->events, what, command, paused) ||
+    if (!define_clock(writer) || !events_open(&self->events, what, command, paused) ||
         !rings_open(&self->rings, &self->events, what->memory, wakeups)) {
         sampler_close(self);
         return NULL;
@@ -214,6 +237,7 @@ void sampler_enable(sampler *self, bool enabled) {
 void sampler_drain(sampler *self) {
     self->drained_until = tb_now();
     rings_drain(&self->rings, self->drained_until - self->clock_offset, take_record, self);
+    write_homeless(self);
     tasks_sweep(&self->tasks, self->drained_until - SECOND / 4);
 }
 
@@ -223,7 +247,7 @@ bool sampler_target_has_ended(const sampler *self) {
 }
 
 bool sampler_write_overflow(sampler *self, int signal) {
-    if (!self->tasks.suspect_process) return false;
+    if (!self->tasks.suspect.overflow) return false;
     self->tasks.suspect.signal = signal;
     fault_write(self->tasks.writer, self->tasks.suspect_process, &self->tasks.suspect);
     return true;

@@ -10,14 +10,30 @@ void tasks_open(task_table *table, tb_writer *writer) {
     TAILQ_INIT(&table->ended);
 }
 
+/* What the writer refuses is read again from /proc, like what the kernel loses. */
+static void note_refusal(task_table *table, uint64_t time) {
+    table->last_loss = time + 1;
+}
+
+static void define_process(task_table *table, process_image *process, const process_image *parent,
+                           uint64_t time) {
+    tb_process facts = {process->pid, process->name, parent ? parent->id : 0, parent ? time : 0};
+    process->id = write_process(table->writer, facts);
+    if (!process->id) note_refusal(table, time);
+}
+
+void tasks_map(task_table *table, const process_image *process, uint64_t time,
+               const mapping *code) {
+    if (!process->id || !module_write(table->writer, process->id, time, code))
+        note_refusal(table, time);
+}
+
 static process_image *add_process(task_table *table, pid_t pid, const char *name,
                                   const process_image *parent, uint64_t time) {
     process_image *process = tool_need(calloc(1, sizeof *process));
     process->pid = (uint64_t)pid;
     snprintf(process->name, sizeof process->name, "%s", name);
-    tb_process facts = {process->pid, process->name, parent ? parent->id : 0, parent ? time : 0};
-    process->id = tb_define(table->writer,
-                            &(tb_definition){.section = TB_SECTION_PROCESSES, .process = facts});
+    define_process(table, process, parent, time);
     if (parent) {
         process->stacks.main_top = parent->stacks.main_top;
         process->stacks.main_limit = parent->stacks.main_limit;
@@ -52,10 +68,11 @@ static void read_maps(task_table *table, process_image *process, uint64_t time) 
     FILE *maps = fopen(path, "re");
     free(path);
     process->maps_read = time;
+    if (!process->id) define_process(table, process, NULL, time);
     if (!maps) return;
     stack_area guard = {0};
     for (mapping next; mapping_read(maps, &next);) {
-        module_write(table->writer, process->id, time, &next);
+        tasks_map(table, process, time, &next);
         stacks_note_mapping(&process->stacks, &guard, &next);
     }
     fclose(maps);
@@ -74,7 +91,7 @@ task *tasks_find(task_table *table, pid_t pid, pid_t thread, uint64_t time) {
     if (!found || found->process->pid != (uint64_t)pid) {
         process_image *process = keyed_find(&table->processes, (uint64_t)pid);
         if (!process) {
-            process = add_process(table, pid, name_in_proc(pid, pid), NULL, 0);
+            process = add_process(table, pid, name_in_proc(pid, pid), NULL, time);
             read_maps(table, process, time);
         }
         found = add_task(table, process, thread, name_in_proc(pid, thread));
@@ -86,12 +103,9 @@ task *tasks_find(task_table *table, pid_t pid, pid_t thread, uint64_t time) {
 }
 
 static void adopt_process(task_table *table, pid_t pid) {
-    char *directory = text_of("/proc/%d/task", pid);
-    path_list threads = list_directory(directory, "", "");
-    for (size_t i = 0; i < threads.count; i++)
-        if (id_in_path(threads.items[i])) tasks_find(table, pid, id_in_path(threads.items[i]), 0);
-    path_list_free(&threads);
-    free(directory);
+    id_list threads = list_tasks(pid);
+    for (size_t i = 0; i < threads.count; i++) tasks_find(table, pid, threads.items[i], 0);
+    free(threads.items);
 }
 
 void tasks_adopt(task_table *table, pid_t pid) {
@@ -99,10 +113,9 @@ void tasks_adopt(task_table *table, pid_t pid) {
         adopt_process(table, pid);
         return;
     }
-    path_list entries = list_directory("/proc", "", "");
-    for (size_t i = 0; i < entries.count; i++)
-        if (id_in_path(entries.items[i])) adopt_process(table, id_in_path(entries.items[i]));
-    path_list_free(&entries);
+    id_list processes = list_tasks(0);
+    for (size_t i = 0; i < processes.count; i++) adopt_process(table, processes.items[i]);
+    free(processes.items);
 }
 
 void tasks_fork(task_table *table, const task *parent, pid_t pid, pid_t thread, uint64_t time) {
@@ -114,12 +127,12 @@ void tasks_fork(task_table *table, const task *parent, pid_t pid, pid_t thread, 
     add_task(table, process, thread, parent->name);
 }
 
-void tasks_exec(task_table *table, pid_t pid, const char *name) {
+void tasks_exec(task_table *table, pid_t pid, const char *name, uint64_t time) {
     const process_image *before = keyed_find(&table->processes, (uint64_t)pid);
     stack_areas limits = {.main_limit = before ? before->stacks.main_limit : 0};
     if (!before) stacks_read_limit(&limits, 0); /* the command inherits the recorder's */
     stacks_read_limit(&limits, pid);
-    process_image *process = add_process(table, pid, name, NULL, 0);
+    process_image *process = add_process(table, pid, name, NULL, time);
     process->stacks = limits;
     add_task(table, process, pid, name);
 }
@@ -152,14 +165,22 @@ void tasks_exit(task_table *table, pid_t thread, uint64_t time) {
     end_task(table, leaving, time);
 }
 
+bool task_follows_event(task *sampled, int cpu, int cpus, uint64_t event) {
+    if (!sampled->event_on_cpu)
+        sampled->event_on_cpu = tool_need(calloc((size_t)cpus, sizeof event));
+    if (!sampled->event_on_cpu[cpu]) sampled->event_on_cpu[cpu] = event;
+    return sampled->event_on_cpu[cpu] == event;
+}
+
 tb_stream *task_stream(task_table *table, task *sampled) {
+    if (sampled->stream || !sampled->process->id) return sampled->stream;
     tb_stream_options options = {.size = sizeof options,
                                  .name = sampled->name,
                                  .thread = sampled->thread,
                                  .process = sampled->process->id,
+                                 .clock = SAMPLE_CLOCK,
                                  .flags = sampled->thread ? 0 : TB_NOT_A_THREAD};
-    if (!sampled->stream) sampled->stream = tb_stream_open_with(table->writer, &options);
-    return sampled->stream;
+    return sampled->stream = tb_stream_open_with(table->writer, &options);
 }
 
 void task_write_stack(const task_table *table, task *owner, uint64_t slack) {
@@ -177,6 +198,7 @@ static void forget(task_table *table, task *gone) {
     task_write_stack(table, gone, 0);
     if (gone->stream) tb_stream_close(gone->stream);
     keyed_remove(&table->threads, gone);
+    free(gone->event_on_cpu);
     free(gone);
     if (--process->threads) return;
     keyed_remove(&table->processes, process);

@@ -41,13 +41,6 @@ typedef struct {
     char patterns[MAX_PATTERN_BYTES];
 } run_board;
 
-/* Adds the alignments with rank 0's clock that are new since `*written`. */
-static inline void board_write_alignments(run_board *board, tb_writer *writer, uint32_t *written) {
-    while (*written < board->alignment_count && *written < MAX_ALIGNMENTS)
-        tb_define(writer, &(tb_definition){.section = TB_SECTION_CLOCKS,
-                                           .clock = board->alignments[(*written)++]});
-}
-
 enum { FAULT_FRAMES = 64 };
 
 /* A dying thread writes this to CONTROL-FILE.THREAD.fault, followed by its /proc/self/maps. It may

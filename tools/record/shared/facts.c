@@ -61,6 +61,20 @@ void launcher_rank(int *rank, int *world_size) {
     *world_size = 0;
 }
 
+uint32_t write_process(tb_writer *writer, tb_process process) {
+    return tb_define(writer, &(tb_definition){.section = TB_SECTION_PROCESSES, .process = process});
+}
+
+bool write_clock_pair(tb_writer *writer, tb_clock_pair pair) {
+    return tb_define(writer, &(tb_definition){.section = TB_SECTION_CLOCKS, .clock = pair});
+}
+
+void write_alignments(tb_writer *writer, const run_board *board, uint32_t *written) {
+    while (*written < board->alignment_count && *written < MAX_ALIGNMENTS &&
+           write_clock_pair(writer, board->alignments[*written]))
+        ++*written;
+}
+
 void write_text(tb_writer *writer, uint32_t stream, const char *key, const char *value) {
     tb_define(writer, &(tb_definition){.section = TB_SECTION_PROPERTIES,
                                        .property = {.stream = stream, .key = key, .value = value}});

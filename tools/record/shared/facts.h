@@ -27,6 +27,14 @@ tb_bytes build_id_in_memory(uintptr_t bias, const ElfW(Phdr) * segments, size_t 
 /* This process's place in a parallel job, as its launcher tells it; else -1 and 0. */
 void launcher_rank(int *rank, int *world_size);
 
+/* 0 if the writer has no room. Other calls would take that for the calling process. */
+uint32_t write_process(tb_writer *writer, tb_process process);
+
+bool write_clock_pair(tb_writer *writer, tb_clock_pair pair);
+
+/* Adds the alignments with rank 0's clock that are new since `*written`. */
+void write_alignments(tb_writer *writer, const run_board *board, uint32_t *written);
+
 /* Properties. `stream` is 0 for the file's own. */
 void write_text(tb_writer *writer, uint32_t stream, const char *key, const char *value);
 void write_number(tb_writer *writer, uint32_t stream, const char *key, uint64_t value);

@@ -84,12 +84,12 @@ static bool is_generated(const char *path) {
     return *path != '/' && strcmp(path, "[vdso]") != 0;
 }
 
-static void define_module(tb_writer *writer, tb_module module) {
-    tb_define(writer, &(tb_definition){.section = TB_SECTION_MODULES, .module = module});
+static bool define_module(tb_writer *writer, tb_module module) {
+    return tb_define(writer, &(tb_definition){.section = TB_SECTION_MODULES, .module = module});
 }
 
-void module_write(tb_writer *writer, uint32_t process, uint64_t time, const mapping *code) {
-    if (!(code->protection & PROT_EXEC) || code->start >= KERNEL_HALF) return;
+bool module_write(tb_writer *writer, uint32_t process, uint64_t time, const mapping *code) {
+    if (!(code->protection & PROT_EXEC) || code->start >= KERNEL_HALF) return true;
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s", code->path);
     tb_module module = {process,   TB_MODULE_FILE,    time, code->start,
@@ -104,7 +104,7 @@ void module_write(tb_writer *writer, uint32_t process, uint64_t time, const mapp
     /* With a build id, a copy found elsewhere under the same name can be trusted. */
     char *mark = strstr(path, " (deleted)");
     if (mark && module.build_id.size && !mark[strlen(" (deleted)")]) *mark = '\0';
-    define_module(writer, module);
+    return define_module(writer, module);
 }
 
 /* 0 where the kernel hides its addresses. */

@@ -15,8 +15,8 @@ typedef struct {
 /* The next line of a /proc/PID/maps; its path is valid until the next call. */
 bool mapping_read(FILE *maps, mapping *next);
 
-/* Does nothing unless the mapping holds code. */
-void module_write(tb_writer *writer, uint32_t process, uint64_t time, const mapping *code);
+/* Does nothing unless the mapping holds code. False if the writer has no room for it. */
+bool module_write(tb_writer *writer, uint32_t process, uint64_t time, const mapping *code);
 
 void modules_write_kernel(tb_writer *writer);
 
