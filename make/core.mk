@@ -1,5 +1,5 @@
 TOOLS += tbcheck tbrepair tbdump
-TOOL_SOURCES += $(wildcard tools/cli/*.c tools/check/*.c tools/dump/*.c)
+TOOL_SOURCES += $(wildcard tools/cli/*.c tools/containers/*.c tools/check/*.c tools/dump/*.c)
 
 EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c))
 TEST_NEEDS += $(EXAMPLES)

@@ -1,8 +1,8 @@
 /* The parts in tools/events/, against plain models. */
+#include "containers/id_map.h"
+#include "containers/number_queue.h"
 #include "convert/traces.h"
-#include "events/id_map.h"
 #include "events/long_spans.h"
-#include "events/number_queue.h"
 #include "events/span_sorter.h"
 #include "support/harness.h"
 
@@ -10,27 +10,30 @@ TestSuite(convert_events, .init = scratch_enter, .fini = scratch_leave);
 
 Test(convert_events, the_sorter_is_stable_in_any_memory) {
     enum { RECORDS = 20000, LONG = 9000 };
-    static uint64_t words[LONG];
     for (size_t memory = 1 << 10; memory < 1 << 24; memory <<= 4) {
-        span_sorter *sorting = span_sorter_open(memory);
+        sorter *sorting = sorter_new(memory);
         uint64_t seed = memory, sum = 0, count = 0, previous = 0;
         for (uint64_t i = 1; i <= RECORDS; i++) {
-            sort_record key = {next_random(&seed) % 3, i % 999 ? 1 + i % 5 : LONG,
-                               next_random(&seed) % 50, next_random(&seed) % 4};
-            words[0] = words[key.size - 1] = i;
-            span_sorter_add(sorting, &key, words);
+            size_t size = i % 999 ? 1 + i % 5 : LONG;
+            uint64_t key = next_random(&seed);
+            uint64_t *words = sorter_append_numbered(sorting, key % 3, key / 3 % 500,
+                                                     key / 1500 % 4, size * sizeof *words);
+            memset(words, 0, size * sizeof *words);
+            words[0] = words[size - 1] = i;
         }
-        for (const sort_record *record; (record = span_sorter_next(sorting)); count++) {
-            uint64_t rank = (((uint64_t)record->group * 50 + record->start) * 4 + 3 - record->end)
-                                << 32 |
-                            record->words[0];
-            if (rank <= previous || record->words[record->size - 1] != record->words[0])
+        sort_scan *scan = sort_scan_open(sorting, 0);
+        for (const sort_record *r; (r = sort_scan_next(scan)); count++) {
+            const uint64_t *words = record_data(r);
+            uint64_t key =
+                (record_number(r, 0) * 500 + record_number(r, 1)) * 4 + record_number(r, 2);
+            if ((key << 32 | *words) <= previous || words[r->data_size / 8 - 1] != *words)
                 cr_assert_fail("record %lu", count);
-            previous = rank;
-            sum += record->words[0];
+            previous = key << 32 | *words;
+            sum += *words;
         }
         cr_assert(count == RECORDS && sum == RECORDS * (RECORDS + 1) / 2);
-        span_sorter_close(sorting);
+        sort_scan_close(scan);
+        sorter_free(sorting);
     }
 }
 

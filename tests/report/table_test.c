@@ -39,7 +39,7 @@ static void require_rows(table *t, unsigned section, uint64_t (*expected)[2]) {
 
 /* The small sizes give thousands of runs, merged over several levels. */
 Test(report_table, gives_the_same_rows_in_any_memory) {
-    static const row_shape shapes[TABLE_SECTIONS] = {{1, 1}, {1, 1}, {1, 1}};
+    static const row_shape shapes[SORT_SECTIONS] = {{1, 1}, {1, 1}, {1, 1}};
     static const char padding[100000];
     static uint64_t expected[SECTIONS][KEYS][2];
     key k = {0};

@@ -3,8 +3,8 @@
 #ifndef TOOLS_CONVERT_CARRY_H
 #define TOOLS_CONVERT_CARRY_H
 
+#include "containers/id_map.h"
 #include "convert/file_clock.h"
-#include "events/id_map.h"
 #include "events/trace_event.h"
 #include "export/export.h"
 

@@ -3,7 +3,7 @@
 #ifndef TOOLS_CONVERT_FILE_CLOCK_H
 #define TOOLS_CONVERT_FILE_CLOCK_H
 
-#include "events/array.h"
+#include "containers/array.h"
 
 /* The pairs for clock 0, ascending. Free its `items`. */
 typedef ARRAY_OF(tb_clock_pair) file_clock;

@@ -25,7 +25,7 @@ static void show_progress(void *context, uint64_t done, uint64_t total) {
 static void read_batches(balancer *self, tb_reader *reader, size_t memory) {
     source_file *source = &self->source;
     source->labels = labels_open(source->file, &source->options, memory);
-    self->covering = span_sorter_open(memory / 4);
+    self->covering = sorter_new(memory / 4);
     self->sink->begin_file(self->sink, source);
     for (const tb_batch *batch; (batch = tb_reader_next_batch(reader));) balancer_add(self, batch);
     balancer_finish(self);

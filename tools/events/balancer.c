@@ -251,7 +251,7 @@ static void take_other(balancer *self, stream_state *stream, const trace_event *
         if (!TB_HAS_DURATION(kind))
             self->sink->event(self->sink, event);
         else if (covers_window(self, event))
-            span_sorter_add_pair(self->covering, event, NULL);
+            sort_pair(self->covering, event, NULL);
         else
             send_lasting(self, *event, 0);
     }
@@ -291,7 +291,7 @@ void balancer_finish(balancer *self) {
         bool at_window = self->source.options.to && stream->reached >= self->source.options.to;
         stack_cut(&stream->stack, 0, stream->reached, at_window ? CUT_BY_WINDOW : CUT_BY_END);
     }
-    span_sorter_replay(self->covering, tracks, send_covering, self);
+    replay_sorted(self->covering, tracks, send_covering, self);
     self->sink->end_file(self->sink);
     for (size_t i = 0; i < self->source.tracks.count; i++) {
         stream_state *stream = (stream_state *)tracks[i];

@@ -2,7 +2,7 @@
 #ifndef TOOLS_EVENTS_BALANCER_H
 #define TOOLS_EVENTS_BALANCER_H
 
-#include "events/id_map.h"
+#include "containers/id_map.h"
 #include "events/long_spans.h"
 #include "events/span_sorter.h"
 
@@ -16,8 +16,8 @@ typedef struct {
     event_sink *sink;
     long_spans *long_only; /* or NULL */
     id_map streams;
-    span_sorter *covering; /* complete spans that cover the whole window */
-    ARRAY_OF(hole) holes;  /* reported, but not yet given to their streams */
+    sorter *covering;     /* complete spans that cover the whole window */
+    ARRAY_OF(hole) holes; /* reported, but not yet given to their streams */
 } balancer;
 
 /* Safe inside the reader's callback. */

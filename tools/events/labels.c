@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 
 #include "cli/output.h"
-#include "events/id_map.h"
+#include "containers/id_map.h"
 #include "events/trace_event.h"
 
 enum { RECENT = 1 << 12, LONGEST_FIELD_NAME = 255, ALLOCATION_COST = 16 };

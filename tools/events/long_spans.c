@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "events/array.h"
-#include "events/id_map.h"
-#include "events/number_queue.h"
+#include "containers/array.h"
+#include "containers/id_map.h"
+#include "containers/number_queue.h"
 
 /* A mark places an enter or exit in its stream. A span that was open before a batch has the mark
  * just below that of the batch's first event. */

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "events/id_map.h"
+#include "containers/id_map.h"
 #include "events/omissions.h"
 #include "events/pairs.h"
 #include "events/span_sorter.h"
@@ -26,7 +26,7 @@ typedef struct {
     size_t memory, open_lanes;
     source_file *source;
     id_map unordered; /* stream ids */
-    span_sorter *sorting;
+    sorter *sorting;
     ARRAY_OF(open_span) open; /* on the sorted lane */
     word_array endings;
 } nested;
@@ -67,7 +67,7 @@ static void survey(nested *self) {
 static void begin_file(event_sink *input, source_file *source) {
     nested *self = (nested *)input;
     self->source = source;
-    self->sorting = span_sorter_open(self->memory / 2);
+    self->sorting = sorter_new(self->memory / 2);
     self->open_lanes = 0;
     survey(self);
     self->sink->begin_file(self->sink, source);
@@ -113,7 +113,7 @@ static void take_event(event_sink *input, const trace_event *event) {
     if (state->direct.track)
         pass_through(self->sink, &state->direct, event);
     else
-        pairs_add(&state->pairs, event, span_sorter_add_pair, self->sorting);
+        pairs_add(&state->pairs, event, sort_pair, self->sorting);
 }
 
 static void end_spans_until(nested *self, lane *on, uint64_t time) {
@@ -129,47 +129,48 @@ static void end_spans_until(nested *self, lane *on, uint64_t time) {
 
 /* False if the record sticks out of the span that it starts in. */
 static bool place(nested *self, lane *on, const sort_record *record) {
-    end_spans_until(self, on, record->start);
-    uint64_t end = record->end;
+    end_spans_until(self, on, sorted_start(record));
+    uint64_t end = sorted_end(record);
     if (self->open.count && end > ARRAY_LAST(self->open)->end) {
         if (on->number + 1 < MOST_LANES) return false;
         end = ARRAY_LAST(self->open)->end;
         omit("spans shortened because more than 1024 overlap", 1);
     }
     loaded_event first;
-    const uint64_t *last = event_load(record->words, on->track, &first);
-    on->time = record->start;
+    const uint64_t *words = record_data(record), *last = event_load(words, on->track, &first);
+    on->time = sorted_start(record);
     if (first.event.site.kind != TB_ENTER && !TB_HAS_DURATION(first.event.site.kind)) {
         self->sink->point(self->sink, on, &first.event);
         return true;
     }
-    if (first.event.site.kind != TB_ENTER) last = record->words;
-    size_t size = (size_t)(record->words + record->size - last);
+    if (first.event.site.kind != TB_ENTER) last = words;
+    size_t size = whole_words(record->data_size) - (size_t)(last - words);
     *ARRAY_PUSH(self->open) = (open_span){end, self->endings.count};
-    ARRAY_RESERVE(self->endings, size);
-    memcpy(self->endings.items + self->endings.count, last, size * sizeof *last);
-    self->endings.count += size;
+    memcpy(ARRAY_EXTEND(self->endings, size), last, size * sizeof *last);
     self->sink->begin(self->sink, on, &first.event);
     return true;
 }
 
 /* Writes one more lane of every track in the sorter, and leaves in it what did not fit. */
 static bool write_lanes(nested *self) {
-    span_sorter *rest = span_sorter_open(self->memory / 2);
+    sorter *rest = sorter_new(self->memory / 2);
     bool more = false;
-    for (const sort_record *record = span_sorter_next(self->sorting); record;) {
-        track *owner = self->source->tracks.items[record->group];
+    sort_scan *scan = sort_scan_open(self->sorting, 0);
+    for (const sort_record *record = sort_scan_next(scan); record;) {
+        track *owner = self->source->tracks.items[sorted_track(record)];
         lane on = {.track = owner, .number = ((nested_track *)owner->user)->lanes++};
         self->sink->open_lane(self->sink, &on);
-        for (; record && record->group == owner->index; record = span_sorter_next(self->sorting)) {
+        for (; record && sorted_track(record) == owner->index; record = sort_scan_next(scan)) {
             if (place(self, &on, record)) continue;
-            span_sorter_add(rest, record, record->words);
+            memcpy(sorter_append(rest, record_key(record), record->data_size), record_data(record),
+                   record->data_size);
             more = true;
         }
         end_spans_until(self, &on, UINT64_MAX);
         self->sink->close_lane(self->sink, &on);
     }
-    span_sorter_close(self->sorting);
+    sort_scan_close(scan);
+    sorter_free(self->sorting);
     self->sorting = rest;
     return more;
 }
@@ -184,7 +185,7 @@ static void end_file(event_sink *input) {
     }
     while (write_lanes(self)) continue;
     for (size_t i = 0; i < self->source->tracks.count; i++) free(tracks[i]->user);
-    span_sorter_close(self->sorting);
+    sorter_free(self->sorting);
     id_map_clear(&self->unordered);
     free(self->open.items);
     free(self->endings.items);

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "events/array.h"
+#include "containers/array.h"
 
 typedef struct {
     const char *what;

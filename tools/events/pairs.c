@@ -3,9 +3,15 @@
 /* A clock that stands still must not make everything wait. */
 enum { MOST_WAITING_WORDS = 1 << 15 };
 
+/* Gives where it went. */
+static size_t save(span_pairs *pairs, const trace_event *event) {
+    size_t words = event_words(event);
+    event_save(ARRAY_EXTEND(pairs->saved, words), event);
+    return pairs->saved.count - words;
+}
+
 static void hold(span_pairs *pairs, const trace_event *event) {
-    *ARRAY_PUSH(pairs->held) = (held_pair){event->time, pairs->saved.count, 0};
-    event_save(&pairs->saved, event);
+    *ARRAY_PUSH(pairs->held) = (held_pair){event->time, save(pairs, event), 0};
 }
 
 static bool must_wait(const span_pairs *pairs, uint64_t start) {
@@ -19,8 +25,7 @@ static void close_span(span_pairs *pairs, const trace_event *exit, pair_callback
     size_t index = pairs->open.items[--pairs->open.count];
     held_pair *span = &pairs->held.items[index];
     if (must_wait(pairs, span->time)) {
-        span->last = pairs->saved.count;
-        event_save(&pairs->saved, exit);
+        span->last = save(pairs, exit);
         return;
     }
     loaded_event first, last;

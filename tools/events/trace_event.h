@@ -2,7 +2,8 @@
 #ifndef TOOLS_EVENTS_TRACE_EVENT_H
 #define TOOLS_EVENTS_TRACE_EVENT_H
 
-#include "events/array.h"
+#include "containers/array.h"
+#include "containers/numbers.h"
 #include "events/labels.h"
 
 /* Where the kinds of tracebook.h keep their fields. */
@@ -55,10 +56,6 @@ struct event_sink {
     void (*end_file)(event_sink *sink);
     bool splits_at_gaps; /* else CUT_BY_GAP never comes, and spans stay open across gaps */
 };
-
-static inline uint64_t add_saturating(uint64_t a, uint64_t b) {
-    return a + b < a ? UINT64_MAX : a + b;
-}
 
 static inline bool is_among(tb_ranges set, uint64_t number) {
     for (size_t i = 0; i < set.count; i++)

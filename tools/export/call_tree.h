@@ -2,8 +2,8 @@
 #ifndef TOOLS_EXPORT_CALL_TREE_H
 #define TOOLS_EXPORT_CALL_TREE_H
 
-#include "events/array.h"
-#include "events/id_map.h"
+#include "containers/array.h"
+#include "containers/id_map.h"
 
 /* A path is the index of its last node, plus 1; 0 is the empty path. */
 typedef struct {

@@ -21,7 +21,7 @@ typedef struct {
     event_sink sink;
     source_file *source;
     identities identities;
-    span_sorter *at_start;
+    sorter *at_start;
     size_t memory;
     id_map counters; /* the track that first used a name in a process */
     bool begun;
@@ -197,7 +197,7 @@ static void put_event(void *context, const trace_event *event, const trace_event
 static void take_pair(void *context, const trace_event *first, const trace_event *last) {
     chrome *self = context;
     if (first->time == self->source->options.from)
-        span_sorter_add_pair(self->at_start, first, last);
+        sort_pair(self->at_start, first, last);
     else
         put_event(self, first, last);
 }
@@ -214,12 +214,12 @@ static void take_event(event_sink *sink, const trace_event *event) {
 static void begin_file(event_sink *sink, source_file *source) {
     chrome *self = (chrome *)sink;
     self->source = source;
-    self->at_start = span_sorter_open(self->memory / 8);
+    self->at_start = sorter_new(self->memory / 8);
 }
 
 static void end_file(event_sink *sink) {
     const source_file *source = ((chrome *)sink)->source;
-    span_sorter_replay(((chrome *)sink)->at_start, source->tracks.items, put_event, sink);
+    replay_sorted(((chrome *)sink)->at_start, source->tracks.items, put_event, sink);
     for (size_t i = 0; i < source->tracks.count; i++) {
         chrome_track *on = source->tracks.items[i]->user;
         if (on) pairs_free(&on->pairs);

@@ -5,7 +5,7 @@
 
 #include <tracebook.h>
 
-#include "events/id_map.h"
+#include "containers/id_map.h"
 
 typedef struct {
     size_t memory;

@@ -3,7 +3,7 @@
 #ifndef TOOLS_EXPORT_IDENTITY_H
 #define TOOLS_EXPORT_IDENTITY_H
 
-#include "events/id_map.h"
+#include "containers/id_map.h"
 #include "events/trace_event.h"
 
 /* A zeroed one is empty. */

@@ -2,9 +2,9 @@
  * weight. Call paths are summed in a tree that is emptied when full: pprof adds up repeats. */
 #include <inttypes.h>
 
+#include "containers/sorter.h"
 #include "events/nested.h"
 #include "events/omissions.h"
-#include "events/span_sorter.h"
 #include "export/call_tree.h"
 #include "export/export.h"
 #include "export/frames.h"
@@ -59,7 +59,7 @@ typedef struct {
     call_tree tree;
     size_t most_nodes;
     uint64_t generation;
-    span_sorter *rows; /* wait until the columns are known */
+    sorter *rows; /* wait until the columns are known */
     uint64_t start, end, gaps, missing;
 } pprof;
 
@@ -106,9 +106,8 @@ static void empty_tree(pprof *self) {
         *ARRAY_PUSH(row) = node->total;
         for (; node->parent; node = call_node_of(&self->tree, node->parent))
             *ARRAY_PUSH(row) = node->step;
-        span_sorter_add(self->rows,
-                        &(sort_record){.group = node->step, .size = (uint32_t)row.count},
-                        row.items);
+        size_t size = row.count * sizeof *row.items;
+        memcpy(sorter_append_numbered(self->rows, node->step, 0, 0, size), row.items, size);
     }
     free(row.items);
     call_tree_clear(&self->tree);
@@ -256,12 +255,12 @@ static void put_columns(pprof *self) {
 static void put_row(pprof *self, const sort_record *row) {
     proto *out = &self->out;
     size_t sample = proto_begin(out, PROFILE_SAMPLE), list = proto_begin(out, SAMPLE_LOCATIONS);
-    for (uint32_t i = 2; i < row->size; i++) proto_varint(out, row->words[i]);
+    const uint64_t *words = record_data(row);
+    for (size_t i = 2; i < whole_words(row->data_size); i++) proto_varint(out, words[i]);
     proto_end(out, list);
     list = proto_begin(out, SAMPLE_VALUES);
     for (size_t i = 0; i < 2 * self->measures.count; i++) {
-        uint64_t value = i / 2 == row->group ? row->words[i % 2] : 0;
-        proto_varint(out, value < INT64_MAX ? value : INT64_MAX);
+        proto_varint(out, i / 2 == record_number(row, 0) ? smaller(words[i % 2], INT64_MAX) : 0);
     }
     proto_end(out, list);
     end_message(self, sample);
@@ -293,17 +292,19 @@ int export_pprof(const export_job *job) {
                   .strings = empty,
                   .frames = {&self, define_location, .positions = empty},
                   .most_nodes = memory / 4 / CALL_NODE_COST,
-                  .rows = span_sorter_open(memory / 32),
+                  .rows = sorter_new(memory / 32),
                   .start = UINT64_MAX};
     proto_text(&self.out, PROFILE_STRING, text_bytes(""));
     int status = read_nested(job->input, &self.sink, memory / 8);
     empty_tree(&self);
     put_columns(&self);
-    for (const sort_record *row; (row = span_sorter_next(self.rows));) put_row(&self, row);
+    sort_scan *rows = sort_scan_open(self.rows, 0);
+    for (const sort_record *row; (row = sort_scan_next(rows));) put_row(&self, row);
+    sort_scan_close(rows);
     put_summary(&self);
     proto_flush(&self.out, self.file);
     fclose(self.file);
-    span_sorter_close(self.rows);
+    sorter_free(self.rows);
     frames_free(&self.frames);
     id_map_clear(&self.strings.numbers);
     free(self.measures.items);

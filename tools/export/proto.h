@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "events/array.h"
+#include "containers/array.h"
 
 typedef ARRAY_OF(uint8_t) proto;
 

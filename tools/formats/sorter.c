@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "events/array.h"
-#include "events/spill.h"
+#include "containers/array.h"
+#include "containers/spill.h"
 
 enum { LEAST_RUN_BUFFER = 512, WRITE_BUFFER = 256 << 10 };
 

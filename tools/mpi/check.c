@@ -8,7 +8,7 @@
 /* A key is a file, a number that counts up, and one of these; its value says which. */
 enum { TOLD_PROBLEM, TOLD_FILE };
 
-static const row_shape shapes[TABLE_SECTIONS] = {{0, 1}};
+static const row_shape shapes[SORT_SECTIONS] = {{0, 1}};
 
 typedef struct {
     table *told;
@@ -142,7 +142,7 @@ static int run_job(int argc, char **argv, findings_job job, const struct argp_op
     file_list files = share_files(&asked.given);
     recording r = {.told = table_new(shapes, asked.given.memory / 16)};
     do_files(&asked.style, &files, &r);
-    world_reduce(r.told, shapes);
+    world_reduce(r.told);
     int status = world_rank() ? 0 : print(&asked.style, r.told);
     table_free(r.told);
     free(r.scratch.data);

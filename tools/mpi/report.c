@@ -42,7 +42,7 @@ int mpi_report(int argc, char **argv) {
     found.start = ~world_largest(~found.start);
     found.end = world_largest(found.end);
     gather(&found);
-    world_reduce(found.findings, findings_shapes);
+    world_reduce(found.findings);
     if (!world_rank()) present(&found);
     return survey_close(&found);
 }

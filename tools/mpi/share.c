@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "events/id_map.h"
+#include "containers/id_map.h"
 
 /* Opening a file costs about as much as reading this many bytes. */
 enum { COST_OF_A_FILE = 16 << 10, HEAD_SIZE = 64 };

@@ -38,15 +38,15 @@ static void send_parcel(key *parcel, int to) {
     parcel->size = 0;
 }
 
-static void send_rows(table *rows, const row_shape *shapes, int to) {
+static void send_rows(table *rows, int to) {
     key parcel = {0};
-    for (unsigned section = 0; section < TABLE_SECTIONS; section++) {
+    for (unsigned section = 0; section < SORT_SECTIONS; section++) {
         table_scan *scan = table_scan_open(rows, section);
         for (const row *r; (r = table_scan_next(scan));) {
             key_number(&parcel, r->key.size);
             key_bytes(&parcel, r->key);
-            for (size_t i = 0; i < row_width(shapes, r->key); i++)
-                key_number(&parcel, r->values[i]);
+            key_number(&parcel, r->width);
+            for (size_t i = 0; i < r->width; i++) key_number(&parcel, r->values[i]);
             if (parcel.size >= PARCEL) send_parcel(&parcel, to);
         }
         table_scan_close(scan);
@@ -56,7 +56,7 @@ static void send_rows(table *rows, const row_shape *shapes, int to) {
     free(parcel.data);
 }
 
-static void receive_rows(table *rows, const row_shape *shapes, int from) {
+static void receive_rows(table *rows, int from) {
     ARRAY_OF(char) parcel = {0};
     for (int size = 1; size;) {
         MPI_Status status;
@@ -65,24 +65,25 @@ static void receive_rows(table *rows, const row_shape *shapes, int from) {
         ARRAY_RESERVE(parcel, (size_t)size);
         MPI_Recv(parcel.items, size, MPI_BYTE, from, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
         for (tb_bytes rest = {parcel.items, (size_t)size}; rest.size;) {
-            uint64_t key_size = take_number(&rest);
-            row r = {.key = take_bytes(&rest, key_size)};
-            for (size_t i = 0; i < row_width(shapes, r.key); i++) r.values[i] = take_number(&rest);
-            table_add(rows, r.key, r.values);
+            uint64_t key_size = take_number(&rest), values[ROW_VALUES];
+            tb_bytes row_key = take_bytes(&rest, key_size);
+            for (size_t i = 0, width = smaller(take_number(&rest), ROW_VALUES); i < width; i++)
+                values[i] = take_number(&rest);
+            table_add(rows, row_key, values);
         }
     }
     free(parcel.items);
 }
 
 /* Along a binomial tree, in log2(ranks) rounds. */
-void world_reduce(table *rows, const row_shape *shapes) {
+void world_reduce(table *rows) {
     int rank = world_rank(), size = world_size();
     for (int step = 1; step < size; step *= 2) {
         if (rank & step) {
-            send_rows(rows, shapes, rank - step);
+            send_rows(rows, rank - step);
             return;
         }
-        if (rank + step < size) receive_rows(rows, shapes, rank + step);
+        if (rank + step < size) receive_rows(rows, rank + step);
     }
 }
 
@@ -101,7 +102,7 @@ typedef struct {
 
 /* Rank 0 sorts all claims, and tells everyone the losers, which are few. */
 void world_settle(claim *claims, size_t count) {
-    static const row_shape shapes[TABLE_SECTIONS] = {{2, 0}};
+    static const row_shape shapes[SORT_SECTIONS] = {{2, 0}};
     table *all = table_new(shapes, 4 << 20);
     key k = {0};
     for (size_t i = 0; i < count; i++) {
@@ -109,7 +110,7 @@ void world_settle(claim *claims, size_t count) {
         table_add(all, key_view(&k), (uint64_t[]){(uint64_t)world_rank(), i});
         claims[i].won = true;
     }
-    world_reduce(all, shapes);
+    world_reduce(all);
     ARRAY_OF(loser) losers = {0};
     table_scan *scan = table_scan_open(all, 0);
     k.size = 0;

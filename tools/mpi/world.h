@@ -15,7 +15,7 @@ uint64_t world_largest(uint64_t value);
 int world_status(int status);
 
 /* Adds the rows of all ranks' tables to that of rank 0. */
-void world_reduce(table *rows, const row_shape *shapes);
+void world_reduce(table *rows);
 
 /* A rank's claim to something that others may have too. */
 typedef struct {

@@ -19,8 +19,8 @@ static void sample_ends(costs *c, uint64_t weight) {
 static void sample_descends(profile *p, open_span *at, uint32_t callee, uint64_t weight) {
     at->node = profile_node(p, at->function, at->node, callee);
     at->function = callee;
-    sample_passes(&p->functions[callee].costs, p->samples, weight);
-    if (p->links) sample_passes(&p->nodes[at->node].costs, p->samples, weight);
+    sample_passes(&p->functions.items[callee].costs, p->samples, weight);
+    if (p->links) sample_passes(&p->nodes.items[at->node].costs, p->samples, weight);
 }
 
 static void sample_add(profile *p, const tb_event *event) {
@@ -36,10 +36,11 @@ static void sample_add(profile *p, const tb_event *event) {
     if (!stack->count) sample_descends(p, &at, function_called(p, &where, "<no stack>"), weight);
     for (uint32_t i = stack->count; i--;) {
         const meaning *m = meaning_of(p, &where, event->time, 0, tb_stack_frame(stack, i));
-        for (uint32_t j = m->count; j--;) sample_descends(p, &at, p->chains[m->first + j], weight);
+        for (uint32_t j = m->count; j--;)
+            sample_descends(p, &at, p->chains.items[m->first + j], weight);
     }
-    sample_ends(&p->functions[at.function].costs, weight);
-    if (p->links) sample_ends(&p->nodes[at.node].costs, weight);
+    sample_ends(&p->functions.items[at.function].costs, weight);
+    if (p->links) sample_ends(&p->nodes.items[at.node].costs, weight);
 }
 
 static uint64_t end_of(const tb_event *event) {

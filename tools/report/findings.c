@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-const row_shape findings_shapes[TABLE_SECTIONS] = {
+const row_shape findings_shapes[SORT_SECTIONS] = {
     [FACTS] = {1, 1},
     [PROBLEMS] = {0, 3},
     [STREAMS] = {STREAM_NOT_FIRST, STREAM_NESTS + 1 - STREAM_NOT_FIRST},
@@ -13,7 +13,6 @@ const row_shape findings_shapes[TABLE_SECTIONS] = {
     [PATHS] = {2, 0},
     [MESSAGES] = {2 * MESSAGE_VALUES, 0},
     [COLLECTIVES] = {COST_VALUES, 0},
-    [PIECES] = {2, 0},
     [RANKED] = {ROW_VALUES, 0}};
 
 table *findings_table(size_t memory) {

@@ -17,7 +17,6 @@ enum {
     PATHS,       /* event, owner, each function from the root: self, cut */
     MESSAGES,    /* sender + 1, receiver + 1 */
     COLLECTIVES, /* "", label, owner */
-    PIECES,      /* only while reading; see nesting.c */
     RANKED       /* only while printing; see ranking.c */
 };
 
@@ -43,7 +42,7 @@ enum { COST_SELF_WEIGHT = COST_CALLS, COST_TOTAL_WEIGHT = COST_CUT };           
 enum { COST_TIME = COST_SELF, COST_SENT = COST_TOTAL, COST_RECEIVED = COST_CUT }; /* collectives */
 enum { MESSAGE_COUNT, MESSAGE_BYTES, MESSAGE_TIME, MESSAGE_VALUES }; /* sent, then received */
 
-extern const row_shape findings_shapes[TABLE_SECTIONS];
+extern const row_shape findings_shapes[SORT_SECTIONS];
 table *findings_table(size_t memory);
 
 void findings_add_fact(table *findings, const char *name, const char *value);

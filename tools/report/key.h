@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-#include "events/array.h"
+#include "containers/array.h"
+#include "containers/numbers.h"
 
 /* Zeroed at first; free `data` at the end. */
 typedef struct {
@@ -39,13 +40,5 @@ static inline int bytes_compare(tb_bytes a, tb_bytes b) {
 
 /* Makes `k` a copy of `bytes`, and tells whether that changed it. */
 bool key_replace(key *k, tb_bytes bytes);
-
-static inline uint64_t larger(uint64_t a, uint64_t b) {
-    return a > b ? a : b;
-}
-
-static inline uint64_t smaller(uint64_t a, uint64_t b) {
-    return a < b ? a : b;
-}
 
 #endif

@@ -7,15 +7,10 @@ enum { MOST_INLINED = 256 };
 static scope numbered(profile *p, scope where) {
     bool by_thread = p->asked->by == BY_THREAD;
     uint32_t source = by_thread ? where.stream->id : where.stream->process;
-    /* Two steps, because a scope has more bits than one pair. Their last bits keep them apart. */
-    uint64_t pair = (uint64_t)source << 32 | where.event;
-    uint32_t *id = pair_map_find(&p->scopes, pair, where.sampled * 2U);
-    if (!*id) *id = (uint32_t)p->scopes.count;
-    if (by_thread && where.thread) {
-        id = pair_map_find(&p->scopes, where.thread, *id * 2 + 1);
-        if (!*id) *id = (uint32_t)p->scopes.count;
-    }
-    where.id = *id;
+    uint64_t identity = id_of_pair((uint64_t)source << 32 | where.event,
+                                   (by_thread ? where.thread : 0) * 2 + where.sampled);
+    if (!(where.id = (uint32_t)id_map_get(&p->scopes, identity)))
+        id_map_set(&p->scopes, identity, where.id = (uint32_t)p->scopes.count + 1);
     return where;
 }
 
@@ -42,8 +37,7 @@ uint32_t function_called(profile *p, const scope *where, const char *name) {
 }
 
 static void extend_chain(profile *p, meaning *m, uint32_t id) {
-    p->chains = array_grown(p->chains, &p->chain_capacity, p->chain_count + 1, sizeof *p->chains);
-    p->chains[p->chain_count++] = id;
+    *ARRAY_PUSH(p->chains) = id;
     m->count++;
 }
 
@@ -62,7 +56,7 @@ static void follow_locations(profile *p, const scope *where, meaning *m, uint32_
 static meaning resolve(profile *p, const scope *where, uint64_t time, tb_name name,
                        uint64_t frame) {
     tb_file *file = where->stream->file;
-    meaning m = {0, UINT64_MAX, (uint32_t)p->chain_count, 0};
+    meaning m = {name ? name : frame, 0, UINT64_MAX, (uint32_t)p->chains.count, 0};
     if (name || !frame) {
         extend_chain(p, &m,
                      function_called(p, where, name ? tb_name_text(file, name) : "<unknown>"));
@@ -82,14 +76,13 @@ static meaning resolve(profile *p, const scope *where, uint64_t time, tb_name na
 
 const meaning *meaning_of(profile *p, const scope *where, uint64_t time, tb_name name,
                           uint64_t frame) {
-    uint32_t *id = pair_map_find(&p->meaning_of_frame, name ? name : frame, where->id * 2 + !name);
-    if (!*id) {
-        *id = (uint32_t)p->meaning_count++;
-        p->meanings =
-            array_grown(p->meanings, &p->meaning_capacity, p->meaning_count, sizeof *p->meanings);
-    } else if (p->meanings[*id].from <= time && time < p->meanings[*id].until) {
-        return &p->meanings[*id];
-    }
-    p->meanings[*id] = resolve(p, where, time, name, frame);
-    return &p->meanings[*id];
+    /* The factor is odd, so one subject has another hash in each scope. */
+    uint64_t subject = name ? name : frame;
+    uint64_t hash = subject + (where->id * UINT64_C(2) + !name) * UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t id = id_map_get(&p->meaning_of_frame, hash);
+    meaning *m = id ? &p->meanings.items[id - 1] : ARRAY_PUSH(p->meanings);
+    if (!id) id_map_set(&p->meaning_of_frame, hash, p->meanings.count);
+    if (!id || m->subject != subject || time < m->from || time >= m->until)
+        *m = resolve(p, where, time, name, frame);
+    return m;
 }

@@ -3,14 +3,16 @@
 #include "report/spans.h"
 
 void nesting_add(tally *t, const timeline *line, piece added) {
-    if (!t->pieces) t->pieces = findings_table(t->memory);
-    key_start(&t->scratch, PIECES);
-    key_number(&t->scratch, line->id);
-    key_number(&t->scratch, added.start);
-    key_number(&t->scratch, ~(added.end - added.start));
-    for (int i = 0; i < 3; i++) key_number(&t->scratch, added.order[i]);
-    key_bytes(&t->scratch, profile_key(&t->profile, added.function));
-    table_add(t->pieces, key_view(&t->scratch), (uint64_t[]){added.calls, added.cut});
+    if (!t->pieces) t->pieces = sorter_new(t->memory);
+    const uint64_t order[] = {htobe64(line->id),       htobe64(added.start),
+                              htobe64(~added.end),     htobe64(added.order[0]),
+                              htobe64(added.order[1]), htobe64(added.order[2])};
+    tb_bytes name = profile_key(&t->profile, added.function);
+    uint64_t *data = sorter_append(t->pieces, (tb_bytes){(const char *)order, sizeof order},
+                                   2 * sizeof *data + name.size);
+    data[0] = added.calls;
+    data[1] = added.cut;
+    memcpy(data + 2, name.data, name.size);
 }
 
 /* A span that only overlaps another is not inside it. */
@@ -26,23 +28,22 @@ void nesting_finish(tally *t) {
     if (!t->pieces) return;
     timeline *line = t->timelines; /* any stack will do, now that all are empty */
     spans_select(t, line);
-    table_scan *scan = table_scan_open(t->pieces, PIECES);
+    sort_scan *scan = sort_scan_open(t->pieces, 0);
     uint64_t last_stream = 0;
-    for (const row *r; (r = table_scan_next(scan));) {
-        tb_bytes fields = row_fields(r);
-        uint64_t stream = take_number(&fields), start = take_number(&fields);
-        uint64_t end = start + ~take_number(&fields);
-        for (int i = 0; i < 3; i++) take_number(&fields);
+    for (const sort_record *r; (r = sort_scan_next(scan));) {
+        uint64_t stream = record_number(r, 0), start = record_number(r, 1);
+        uint64_t end = ~record_number(r, 2), *data = record_data(r);
+        tb_bytes name = {(const char *)(data + 2), r->data_size - 2 * sizeof *data};
         close_all_outside(t, line, stream == last_stream ? start : UINT64_MAX, end);
         last_stream = stream;
         tally_make_room(t);
         line->clock = start;
-        const open_span *span = span_open(t, line, profile_function(&t->profile, fields), end);
-        span_count(&t->profile, span, COST_CALLS, r->values[0]);
-        span_count(&t->profile, span, COST_CUT, r->values[1]);
+        const open_span *span = span_open(t, line, profile_function(&t->profile, name), end);
+        span_count(&t->profile, span, COST_CALLS, data[0]);
+        span_count(&t->profile, span, COST_CUT, data[1]);
     }
     close_all_outside(t, line, UINT64_MAX, UINT64_MAX);
-    table_scan_close(scan);
-    table_free(t->pieces);
+    sort_scan_close(scan);
+    sorter_free(t->pieces);
     t->pieces = NULL;
 }

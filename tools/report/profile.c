@@ -1,25 +1,20 @@
 #include "report/profile.h"
 
-#include <stdlib.h>
-#include <xxhash.h>
-
 void profile_start(profile *p, const request *asked) {
-    *p = (profile){.asked = asked, .function_count = 1, .node_count = 1, .meaning_count = 1};
+    *p = (profile){.asked = asked};
     p->links = asked->view >= VIEW_FOLDED ? LINK_PATHS
                : asked->function          ? LINK_PAIRS
                                           : LINK_NOTHING;
-    p->functions = array_grown(NULL, &p->function_capacity, 1, sizeof *p->functions);
-    p->nodes = array_grown(NULL, &p->node_capacity, 1, sizeof *p->nodes);
-    p->functions[0] = (function){0};
-    p->nodes[0] = (node){0};
+    *ARRAY_PUSH(p->functions) = (function){0};
+    *ARRAY_PUSH(p->nodes) = (node){0};
 }
 
 size_t profile_memory(const profile *p) {
     size_t slots = p->function_of_key.capacity + p->node_of_call.capacity +
                    p->meaning_of_frame.capacity + p->scopes.capacity;
-    return p->keys.size + p->function_count * sizeof *p->functions +
-           p->node_count * sizeof *p->nodes + p->meaning_count * sizeof *p->meanings +
-           p->chain_count * sizeof *p->chains + slots * sizeof(pair_slot);
+    return p->keys.size + p->functions.count * sizeof(function) + p->nodes.count * sizeof(node) +
+           p->meanings.count * sizeof(meaning) + p->chains.count * sizeof(uint32_t) +
+           slots * sizeof(id_slot);
 }
 
 typedef struct {
@@ -48,23 +43,21 @@ const char *profile_name(const profile *p, uint32_t id) {
 }
 
 uint32_t profile_function(profile *p, tb_bytes function_key) {
-    /* A hash picks the slot; in the rare case that another key has it, the next one is tried. */
-    uint64_t hash = XXH3_64bits_withSeed(function_key.data, function_key.size, (uintptr_t)p);
-    uint32_t *id;
-    for (uint32_t attempt = 0; *(id = pair_map_find(&p->function_of_key, hash, attempt)); attempt++)
-        if (!bytes_compare(profile_key(p, *id), function_key)) return *id;
+    /* In the rare case that another key has this hash, the next one is tried. */
+    uint64_t hash = id_of_bytes(0, function_key.data, function_key.size);
+    for (uint32_t id; (id = (uint32_t)id_map_get(&p->function_of_key, hash)); hash++)
+        if (!bytes_compare(profile_key(p, id), function_key)) return id;
     if (p->keys.size > p->asked->reading.inputs.memory / 2) {
         tool_say("the names on one call stack do not fit in memory; raise --memory");
         exit(STATUS_FAILED);
     }
-    p->functions = array_grown(p->functions, &p->function_capacity, p->function_count + 1,
-                               sizeof *p->functions);
-    p->functions[p->function_count] =
+    id_map_set(&p->function_of_key, hash, p->functions.count);
+    *ARRAY_PUSH(p->functions) =
         (function){.key_offset = p->keys.size,
                    .key_size = (uint32_t)function_key.size,
                    .name_size = (uint32_t)strlen(split_key(function_key).label.name) + 1};
     key_bytes(&p->keys, function_key);
-    return *id = (uint32_t)p->function_count++;
+    return (uint32_t)p->functions.count - 1;
 }
 
 uint32_t profile_relative(profile *p, uint32_t id, const char *name) {
@@ -77,17 +70,16 @@ uint32_t profile_relative(profile *p, uint32_t id, const char *name) {
 uint32_t profile_add_node(profile *p, uint32_t parent, uint32_t callee) {
     node added = {.parent = parent, .function = callee};
     if (p->links == LINK_PATHS) {
-        if (p->nodes[parent].depth > MOST_PATH_DEPTH) return parent;
-        added.depth = p->nodes[parent].depth + 1;
-        added.path_size = p->nodes[parent].path_size + p->functions[callee].name_size;
+        if (p->nodes.items[parent].depth > MOST_PATH_DEPTH) return parent;
+        added.depth = p->nodes.items[parent].depth + 1;
+        added.path_size = p->nodes.items[parent].path_size + p->functions.items[callee].name_size;
         if (added.depth > MOST_PATH_DEPTH || added.path_size > MOST_PATH_BYTES) {
             added.depth = MOST_PATH_DEPTH + 1;
             added.function = profile_relative(p, callee, "<deeper frames>");
         }
     }
-    p->nodes = array_grown(p->nodes, &p->node_capacity, p->node_count + 1, sizeof *p->nodes);
-    p->nodes[p->node_count] = added;
-    return (uint32_t)p->node_count++;
+    *ARRAY_PUSH(p->nodes) = added;
+    return (uint32_t)p->nodes.count - 1;
 }
 
 static bool is_free(const costs *c) {
@@ -116,8 +108,8 @@ static void add_path(profile *p, const node *leaf, table *findings) {
         key_no_owner(&p->scratch);
     const function *path[MOST_PATH_DEPTH + 1];
     size_t depth = 0, name_offset = strlen(parts.event) + 2;
-    for (const node *n = leaf; n != p->nodes; n = &p->nodes[n->parent])
-        path[depth++] = &p->functions[n->function];
+    for (const node *n = leaf; n != p->nodes.items; n = &p->nodes.items[n->parent])
+        path[depth++] = &p->functions.items[n->function];
     while (depth--)
         key_bytes(&p->scratch, (tb_bytes){p->keys.data + path[depth]->key_offset + name_offset,
                                           path[depth]->name_size});
@@ -126,16 +118,16 @@ static void add_path(profile *p, const node *leaf, table *findings) {
 
 void profile_finish(profile *p, table *findings) {
     if (p->links != LINK_PAIRS && p->asked->view != VIEW_FOLDED)
-        for (uint32_t id = 1; id < p->function_count; id++)
-            if (!is_free(&p->functions[id].costs))
-                table_add(findings, profile_key(p, id), p->functions[id].costs.values);
-    for (const node *n = p->nodes + 1; n < p->nodes + p->node_count; n++)
+        for (uint32_t id = 1; id < p->functions.count; id++)
+            if (!is_free(&p->functions.items[id].costs))
+                table_add(findings, profile_key(p, id), p->functions.items[id].costs.values);
+    for (const node *n = p->nodes.items + 1; n <= ARRAY_LAST(p->nodes); n++)
         if (!is_free(&n->costs)) (p->links == LINK_PATHS ? add_path : add_pair)(p, n, findings);
     if (p->unbound) findings_add_fact(findings, "unbound", "");
     if (p->unverified) findings_add_fact(findings, "unverified", "");
     void *arrays[] = {p->keys.data,          p->scratch.data,
-                      p->functions,          p->nodes,
-                      p->meanings,           p->chains,
+                      p->functions.items,    p->nodes.items,
+                      p->meanings.items,     p->chains.items,
                       p->scopes.slots,       p->function_of_key.slots,
                       p->node_of_call.slots, p->meaning_of_frame.slots};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) free(arrays[i]);

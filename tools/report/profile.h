@@ -3,8 +3,8 @@
 #ifndef TOOLS_REPORT_PROFILE_H
 #define TOOLS_REPORT_PROFILE_H
 
+#include "containers/id_map.h"
 #include "report/findings.h"
-#include "report/pair_map.h"
 
 enum { MOST_PATH_DEPTH = 2048, MOST_PATH_BYTES = 256 << 10 };
 
@@ -31,6 +31,7 @@ typedef enum { LINK_NOTHING, LINK_PAIRS, LINK_PATHS } linking;
 
 /* What a name or frame stands for at times in [from, until): functions from the innermost out. */
 typedef struct {
+    uint64_t subject; /* the name or frame */
     uint64_t from, until;
     uint32_t first, count; /* in `chains` */
 } meaning;
@@ -39,13 +40,11 @@ typedef struct {
     const request *asked;
     linking links;
     key keys, scratch;
-    function *functions;
-    node *nodes;
-    meaning *meanings;
-    uint32_t *chains;
-    size_t function_count, node_count, meaning_count, chain_count;
-    size_t function_capacity, node_capacity, meaning_capacity, chain_capacity;
-    pair_map function_of_key, node_of_call, meaning_of_frame, scopes;
+    ARRAY_OF(function) functions;
+    ARRAY_OF(node) nodes;
+    ARRAY_OF(meaning) meanings;
+    ARRAY_OF(uint32_t) chains;
+    id_map function_of_key, node_of_call, meaning_of_frame, scopes;
     size_t carried;           /* the memory that it started with */
     uint32_t samples;         /* so far; see sample_add */
     bool unbound, unverified; /* whether any address was */
@@ -61,7 +60,8 @@ void profile_finish(profile *p, table *findings);
 uint32_t profile_function(profile *p, tb_bytes function_key);
 
 static inline tb_bytes profile_key(const profile *p, uint32_t id) {
-    return (tb_bytes){p->keys.data + p->functions[id].key_offset, p->functions[id].key_size};
+    return (tb_bytes){p->keys.data + p->functions.items[id].key_offset,
+                      p->functions.items[id].key_size};
 }
 
 const char *profile_name(const profile *p, uint32_t id);
@@ -76,9 +76,9 @@ static inline uint32_t profile_node(profile *p, uint32_t caller, uint32_t caller
                                     uint32_t callee) {
     if (p->links == LINK_NOTHING) return 0;
     uint32_t parent = p->links == LINK_PATHS ? caller_node : caller;
-    uint32_t *id = pair_map_find(&p->node_of_call, parent, callee);
-    if (!*id) *id = profile_add_node(p, parent, callee);
-    return *id;
+    uint64_t call = (uint64_t)parent << 32 | callee, id = id_map_get(&p->node_of_call, call);
+    if (!id) id_map_set(&p->node_of_call, call, id = profile_add_node(p, parent, callee));
+    return (uint32_t)id;
 }
 
 #endif

@@ -71,7 +71,7 @@ const ranked *ranking_next(ranking *r) {
         tb_bytes rest = row_fields(found);
         current->event = take_text(&rest);
         current->owner = take_owner(&rest);
-        memcpy(rest.size ? current->values : current->whole, found->values, sizeof found->values);
+        memcpy(rest.size ? current->values : current->whole, found->values, sizeof current->whole);
         if (!rest.size) r->places = 0;
         if (!rest.size || (r->top && r->places == r->top)) continue;
         take_number(&rest);

@@ -49,8 +49,8 @@ static void link_span(profile *p, open_span *span) {
 
 static void unlink_span(profile *p, const open_span *span) {
     if (span->flags & SPAN_HIDDEN) return;
-    p->functions[span->function].costs.active--;
-    if (p->links) p->nodes[span->node].costs.active--;
+    p->functions.items[span->function].costs.active--;
+    if (p->links) p->nodes.items[span->node].costs.active--;
 }
 
 static void link_all(tally *t, timeline *line) {
@@ -78,7 +78,7 @@ uint32_t span_function(tally *t, const timeline *line, const tb_site *site, uint
     profile *p = &t->profile;
     scope where = scope_of_spans(p, line->stream);
     const meaning *m = meaning_of(p, &where, time, site->name, site->frame);
-    uint32_t outermost = p->chains[m->first + m->count - 1];
+    uint32_t outermost = p->chains.items[m->first + m->count - 1];
     *lasts = m->from <= time && end < m->until;
     return tally_selects(t, line->stream->file, site, profile_name(p, outermost)) ? outermost : 0;
 }

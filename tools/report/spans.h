@@ -23,21 +23,21 @@ static inline void costs_leave(costs *c, uint64_t self, uint64_t duration) {
 /* Takes the innermost span off the profile's stack, and charges it. */
 static inline void span_charge(profile *p, open_span *span, uint64_t duration) {
     uint64_t self = duration - smaller(span->inner, duration);
-    costs_leave(&p->functions[span->function].costs, self, duration);
-    if (p->links) costs_leave(&p->nodes[span->node].costs, self, duration);
+    costs_leave(&p->functions.items[span->function].costs, self, duration);
+    if (p->links) costs_leave(&p->nodes.items[span->node].costs, self, duration);
     span[-1].inner += duration;
 }
 
 static inline void span_count(profile *p, const open_span *span, unsigned value, uint64_t count) {
-    p->functions[span->function].costs.values[value] += count;
-    if (p->links) p->nodes[span->node].costs.values[value] += count;
+    p->functions.items[span->function].costs.values[value] += count;
+    if (p->links) p->nodes.items[span->node].costs.values[value] += count;
 }
 
 /* Puts a span with its function set on the profile's stack. */
 static inline void span_link(profile *p, open_span *span) {
     span->node = profile_node(p, span[-1].function, span[-1].node, span->function);
-    p->functions[span->function].costs.active++;
-    if (p->links) p->nodes[span->node].costs.active++;
+    p->functions.items[span->function].costs.active++;
+    if (p->links) p->nodes.items[span->node].costs.active++;
 }
 
 /* The key of the line must be complete. */

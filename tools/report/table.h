@@ -3,9 +3,10 @@
 #ifndef TOOLS_REPORT_TABLE_H
 #define TOOLS_REPORT_TABLE_H
 
+#include "containers/sorter.h"
 #include "report/key.h"
 
-enum { TABLE_SECTIONS = 12, ROW_VALUES = 11 };
+enum { ROW_VALUES = 11 /* at most */ };
 
 /* Of the rows in one section: so many values that add up, then so many of which the largest wins.
  */
@@ -15,13 +16,9 @@ typedef struct {
 
 typedef struct {
     tb_bytes key;
-    uint64_t values[ROW_VALUES];
+    const uint64_t *values;
+    size_t width;
 } row;
-
-static inline size_t row_width(const row_shape *shapes, tb_bytes row_key) {
-    row_shape shape = shapes[(unsigned char)*row_key.data];
-    return (size_t)shape.sums + shape.maxima;
-}
 
 static inline void row_combine(row_shape shape, uint64_t *into, const uint64_t *values) {
     for (unsigned i = 0; i < shape.sums; i++) *into++ += *values++;

@@ -55,7 +55,8 @@ typedef struct {
     time_frame frame;
     reading_way way, needed; /* if `needed` grows past `way`, the findings are void */
     size_t memory;           /* for the profile, and as much for the pieces */
-    table *findings, *pieces;
+    table *findings;
+    sorter *pieces;
     bool has_holes; /* else a break in the event numbers is the work of a filter */
     profile profile;
     timeline *timelines, *current;

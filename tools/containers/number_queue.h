@@ -1,8 +1,8 @@
 /* Queues of numbers, each in 4 KiB of memory however long it grows. Zeroed ones are empty. */
-#ifndef TOOLS_EVENTS_NUMBER_QUEUE_H
-#define TOOLS_EVENTS_NUMBER_QUEUE_H
+#ifndef TOOLS_CONTAINERS_NUMBER_QUEUE_H
+#define TOOLS_CONTAINERS_NUMBER_QUEUE_H
 
-#include "events/spill.h"
+#include "containers/spill.h"
 
 /* Where the middle of many queues is kept. */
 typedef struct {

@@ -1,4 +1,4 @@
-#include "events/id_map.h"
+#include "containers/id_map.h"
 
 #include <stdlib.h>
 #define XXH_INLINE_ALL
@@ -6,30 +6,21 @@
 
 #include "cli/tool.h"
 
-static id_slot *find_slot(const id_map *map, uint64_t key) {
-    size_t mask = map->capacity - 1, i = (size_t)XXH3_64bits(&key, sizeof key) & mask;
-    while (map->slots[i].value && map->slots[i].key != key) i = (i + 1) & mask;
-    return &map->slots[i];
-}
-
-uint64_t id_map_get(const id_map *map, uint64_t key) {
-    return map->count ? find_slot(map, key)->value : 0;
-}
-
 static void grow(id_map *map) {
     id_map old = *map;
     map->capacity = old.capacity ? 2 * old.capacity : 16;
     map->slots = tool_need(calloc(map->capacity, sizeof *map->slots));
+    map->multiplier = id_of_pair(tb_now(), (uintptr_t)map) | 1;
     for (size_t i = 0; i < old.capacity; i++)
-        if (old.slots[i].value) *find_slot(map, old.slots[i].key) = old.slots[i];
+        if (old.slots[i].value) *id_map_slot(map, old.slots[i].key) = old.slots[i];
     free(old.slots);
 }
 
-void id_map_set(id_map *map, uint64_t key, uint64_t value) {
+void id_map_set(id_map *map, uint64_t id, uint64_t value) {
     if (2 * map->count >= map->capacity) grow(map);
-    id_slot *slot = find_slot(map, key);
+    id_slot *slot = id_map_slot(map, id);
     map->count += !slot->value;
-    *slot = (id_slot){key, value};
+    *slot = (id_slot){id, value};
 }
 
 void id_map_clear(id_map *map) {

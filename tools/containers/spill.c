@@ -1,4 +1,4 @@
-#include "events/spill.h"
+#include "containers/spill.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -47,6 +47,12 @@ uint64_t spill_append(spill *file, const void *data, size_t size) {
 void spill_read(spill *file, uint64_t offset, void *data, size_t size) {
     errno = EIO; /* a short read sets none */
     if (pread(file->descriptor, data, size, (off_t)offset) != (ssize_t)size) give_up();
+}
+
+/* Where the file system cannot do this, the space comes back at the end. */
+void spill_release(spill *file, uint64_t from, uint64_t to) {
+    fallocate(file->descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)from,
+              (off_t)(to - from));
 }
 
 void spill_close(spill *file) {

@@ -1,4 +1,4 @@
-#include "events/number_queue.h"
+#include "containers/number_queue.h"
 
 #include <stdlib.h>
 
