@@ -7,8 +7,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "formats/mapping.h"
+
 /* Small enough to be still in the processor's cache when it is parsed. */
 enum { READ_SIZE = 128 << 10 };
+
+/* Aligned, so that the kernel can map huge pages. */
+enum { MAP_ALIGNMENT = 2 << 20, MAP_SIZE = 16 << 20 };
 
 static bool is_gzip(int file) {
     char magic[3];
@@ -26,8 +31,9 @@ static bool prepare(window *in, unsigned flags) {
     if ((flags & WINDOW_GUNZIP) && is_gzip(in->file))
         in->gzip = gunzip_open(in->file, in->file_size);
     if (!in->gzip && in->file_size < in->capacity) in->capacity = (size_t)in->file_size + 1;
-    if (!(in->buffer = malloc(in->capacity + WINDOW_PADDING))) return false;
+    if (!(in->buffer = in->room = malloc(in->capacity + WINDOW_PADDING))) return false;
     memset(in->buffer, 0, WINDOW_PADDING);
+    in->may_map = (flags & WINDOW_MAP) && !in->gzip;
     return true;
 }
 
@@ -40,10 +46,17 @@ bool window_open(window *in, const char *path, size_t capacity, unsigned flags) 
     return false;
 }
 
+static void empty(window *in) {
+    if (in->buffer != in->room) mapping_close();
+    in->buffer = memset(in->room, 0, WINDOW_PADDING);
+    in->start = in->end = 0;
+}
+
 void window_close(window *in) {
+    if (in->room) empty(in);
     gunzip_close(in->gzip);
     if (in->file >= 0) close(in->file);
-    free(in->buffer);
+    free(in->room);
     *in = (window){.file = -1};
 }
 
@@ -55,8 +68,23 @@ static ssize_t read_more(window *in, size_t size) {
     return TEMP_FAILURE_RETRY(pread(in->file, in->buffer + in->end, size, (off_t)at));
 }
 
+/* The end of the file is left to be read, since it needs the padding. */
+static bool map_more(window *in, size_t size) {
+    if (in->buffer != in->room) empty(in);
+    uint64_t start = in->offset % MAP_ALIGNMENT, first = in->offset - start;
+    if (in->offset >= in->file_size || in->error) return false;
+    size_t length = in->file_size - first < MAP_SIZE ? (size_t)(in->file_size - first) : MAP_SIZE;
+    if (start + size + WINDOW_PADDING > length) return false;
+    char *mapped = mapping_open(in->file, first, length, &in->error);
+    if (!(in->may_map = mapped)) return false;
+    in->buffer = mapped;
+    in->start = (size_t)start;
+    in->end = length - WINDOW_PADDING;
+    return true;
+}
+
 void window_fill(window *in, size_t size) {
-    if (in->exhausted) return;
+    if (in->exhausted || (in->may_map && map_more(in, size))) return;
     memmove(in->buffer, in->buffer + in->start, in->end - in->start);
     in->end -= in->start;
     in->start = 0;
@@ -75,8 +103,7 @@ void window_seek(window *in, uint64_t offset) {
     if (offset >= first && offset - first <= in->end) {
         in->start = (size_t)(offset - first);
     } else {
-        in->start = in->end = 0;
-        memset(in->buffer, 0, WINDOW_PADDING);
+        empty(in);
         in->exhausted = in->gzip != NULL;
     }
     in->offset = offset;

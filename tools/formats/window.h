@@ -1,5 +1,4 @@
-/* A window of fixed size that slides over a file of any size. The file is read, not mapped, so one
- * that shrinks or has a bad sector cannot raise a signal. */
+/* A window of fixed size that slides over a file of any size. */
 #ifndef TOOLS_FORMATS_WINDOW_H
 #define TOOLS_FORMATS_WINDOW_H
 
@@ -7,7 +6,10 @@
 
 #include "formats/gunzip.h"
 
-enum { WINDOW_GUNZIP = 1 /* a gzip file is seen decompressed; offsets count those bytes */ };
+enum {
+    WINDOW_GUNZIP = 1, /* a gzip file is seen decompressed; offsets count those bytes */
+    WINDOW_MAP = 2 /* what is skipped is not copied; the padding is zeros only at the file's end */
+};
 
 /* So many zero bytes follow what a peek gives, so a scanner may read whole words. */
 enum { WINDOW_PADDING = 64 };
@@ -19,9 +21,10 @@ typedef struct {
     gunzip *gzip;       /* NULL unless it is decompressed */
 
     int file;
-    char *buffer;
+    char *buffer; /* `room`, or a mapping */
+    char *room;
     size_t capacity, start, end;
-    bool exhausted;
+    bool exhausted, may_map;
 } window;
 
 /* False, with errno, unless `path` is a regular file that can be read. */

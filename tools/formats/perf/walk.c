@@ -237,7 +237,8 @@ static void finish_stream(walker *state, bool is_cut) {
 
 static bool start_stream(walker *state, perf_walk *walk, const char *path) {
     *state = (walker){walk, walk->layout, walk->layout->pass, .from.layout = walk->layout};
-    if (!window_open(&state->from.in, path, FRAMING_WINDOW, 0))
+    /* A check looks at little of a sample that holds a copy of the stack. */
+    if (!window_open(&state->from.in, path, FRAMING_WINDOW, walk->sink ? 0 : WINDOW_MAP))
         return pass_fail(state->pass, TB_SYSTEM, "cannot read %s", path);
     state->from.limit = state->from.in.file_size;
     state->source = (record_source){.path = path, .file = state->from.in.file};
