@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "events/id_map.h"
+#include "containers/id_map.h"
 #include "formats/pass.h"
 #include "formats/perf/perf.h"
 #include "formats/staging.h"

@@ -1,6 +1,5 @@
 #include "foreign/support.h"
 #include "formats/chrome/values.h"
-#include "formats/sorter.h"
 
 TestSuite(chrome_import, .init = scratch_enter, .fini = scratch_leave);
 
@@ -110,27 +109,4 @@ Test(chrome_import, what_is_left_behind_is_counted) {
     assert_contains(dump.err, "not carried over: 1 values that do not fit");
     assert_contains(dump.err, "not carried over: 1 durations");
     assert_contains(dump.err, "not carried over: 1 times");
-}
-
-Test(chrome_import, the_sorter_is_stable_beyond_its_memory) {
-    enum { RECORDS = 200000 };
-    sorter *records = sorter_open(1 << 20);
-    uint64_t seed = 1, index, count = 0, last_index = 0;
-    for (index = 0; index < RECORDS; index++) {
-        sort_key key = {.time = (int64_t)(next_random(&seed) % 100) - 50,
-                        .group = next_random(&seed) % 3,
-                        .size = index % 5000 ? sizeof index : MOST_SORTED_RECORD};
-        memcpy(sorter_add(records, key) + key.size - sizeof index, &index, sizeof index);
-    }
-    sort_key key, last = {.time = INT64_MIN};
-    for (const char *record; (record = sorter_next(records, &key));
-         last = key, last_index = index, count++) {
-        memcpy(&index, record + key.size - sizeof index, sizeof index);
-        bool in_order = key.group != last.group ? key.group > last.group
-                        : key.time != last.time ? key.time > last.time
-                                                : index > last_index;
-        if (!in_order || index >= RECORDS) cr_assert_fail("at %d", (int)count);
-    }
-    cr_assert_eq(count, RECORDS);
-    sorter_close(records);
 }

@@ -21,10 +21,10 @@ static void receive(void *context, uint64_t time, tb_bytes record) {
     *got = (receiver){sent, got->count + 1};
 }
 
-static bool send(time_queue *queue, stamp item) {
+static void send(time_queue *queue, stamp item) {
     char bytes[sizeof item + 500] = {0};
     memcpy(bytes, &item, sizeof item);
-    return queue_add(queue, item.time, (tb_bytes){bytes, sizeof item + item.number % 500});
+    queue_add(queue, item.time, (tb_bytes){bytes, sizeof item + item.number % 500});
 }
 
 Test(perf_order, overlapping_rounds_come_out_sorted_and_early) {
@@ -33,7 +33,7 @@ Test(perf_order, overlapping_rounds_come_out_sorted_and_early) {
     time_queue *queue = queue_open(1 << 20, receive, &got);
     for (uint64_t round = 0; round < 100; round++) {
         for (int i = 0; i < 100; i++)
-            cr_assert(send(queue, (stamp){1 + round * 50 + next_random(&seed) % 100, ++number}));
+            send(queue, (stamp){1 + round * 50 + next_random(&seed) % 100, ++number});
         queue_end_round(queue);
     }
     cr_assert_gt(got.count, 9800);
@@ -41,11 +41,11 @@ Test(perf_order, overlapping_rounds_come_out_sorted_and_early) {
     cr_assert_eq(got.count, number);
 }
 
-Test(perf_order, what_outgrows_memory_is_merged_from_disk_up_to_a_limit) {
+Test(perf_order, what_outgrows_memory_is_merged_from_disk) {
     receiver got = {0};
     uint64_t seed = 2, number = 0;
     time_queue *queue = queue_open(1 << 20, receive, &got);
-    while (send(queue, (stamp){1 + next_random(&seed) % 5000, number + 1})) number++;
+    while (number < 30000) send(queue, (stamp){1 + next_random(&seed) % 5000, ++number});
     queue_close(queue);
-    cr_assert(number > 20000 && got.count == number);
+    cr_assert_eq(got.count, number);
 }

@@ -105,33 +105,19 @@ static void bind_address(binding *job, origin *from, code_address *item) {
         add_symbol(job, from, item, flags);
 }
 
-static int by_origin_and_offset(const void *left, const void *right) {
-    const code_address *a = left, *b = right;
-    if (a->source != b->source) return a->source < b->source ? -1 : 1;
-    if (a->offset != b->offset) return a->offset < b->offset ? -1 : 1;
-    return (a->module > b->module) - (a->module < b->module);
-}
-
 static void bind_list(binding *job, address_list *list, uint64_t *homeless) {
-    code_address *items = list->items;
-    for (size_t i = 0; i < list->count; i++)
-        items[i].source = i && items[i].module == items[i - 1].module
-                              ? items[i - 1].source
-                              : origin_of_module(job->origins, job->file, items[i].module);
-    qsort(items, list->count, sizeof *items, by_origin_and_offset);
-    job->totals->addresses += list->count;
-    for (size_t i = 0; i < list->count && !job->failed; i++) {
-        if (i % 1024 == 0) progress_show(NULL, i, list->count);
-        if (items[i].source == UINT32_MAX) {
+    for (code_address item; !job->failed && addresses_next(list, &item);) {
+        if (job->totals->addresses++ % 1024 == 0) progress_show(NULL, list->taken, list->total);
+        if (item.origin == NO_ORIGIN) {
             ++*homeless;
             continue;
         }
-        origin *from = &job->origins->all.items[items[i].source];
-        bind_address(job, from, &items[i]);
-        bool is_unverified = items[i].location && (items[i].flags & TB_SYMBOL_UNVERIFIED);
-        from->unbound += !items[i].location && !job->failed;
+        origin *from = &job->origins->all.items[item.origin];
+        bind_address(job, from, &item);
+        bool is_unverified = item.location && (item.flags & TB_SYMBOL_UNVERIFIED);
+        from->unbound += !item.location && !job->failed;
         from->unverified += is_unverified;
-        job->totals->bound += items[i].location != 0;
+        job->totals->bound += item.location != 0;
         job->totals->unverified += is_unverified;
     }
 }
@@ -143,8 +129,7 @@ static void note_problem(void *context, const tb_problem *problem) {
     job->has_new_loss |= problem->status == TB_LOST && !problem->repaired;
 }
 
-static tb_status bind_next_addresses(binding *job, address_list *list, uint64_t *homeless) {
-    size_t share = job->origins->memory / 4;
+static tb_status bind_addresses(binding *job, uint64_t *homeless) {
     tb_reader_options options = {.size = sizeof options,
                                  .memory = job->origins->memory,
                                  .context = job,
@@ -153,10 +138,9 @@ static tb_status bind_next_addresses(binding *job, address_list *list, uint64_t 
     tb_reader *reader = tb_reader_open(job->path, &options, job->error);
     if (!reader) return job->error->status;
     job->file = tb_reader_file(reader, 0);
-    origins_enter_file(job->origins, job->file);
-    scan_addresses(reader, share, list);
-    bind_list(job, list, homeless);
-    free(list->items);
+    address_list list = scan_addresses(reader, job->origins, job->origins->memory / 4);
+    bind_list(job, &list, homeless);
+    addresses_free(&list);
     tb_error closing;
     tb_status status = tb_reader_close(reader, &closing);
     if (status == TB_OK || (status == TB_LOST && !job->has_new_loss)) return TB_OK;
@@ -171,10 +155,7 @@ tb_status bind_file(origins *set, const char *path, finalize_totals *totals, uin
     job->path = path;
     job->error = error;
     job->totals = totals;
-    address_list list = {.has_more = true};
-    tb_status status = TB_OK;
-    while (list.has_more && status == TB_OK && !job->failed)
-        status = bind_next_addresses(job, &list, homeless);
+    tb_status status = bind_addresses(job, homeless);
     tb_error closing;
     if (job->amender && tb_amend_close(job->amender, &closing) != TB_OK) {
         *error = closing;

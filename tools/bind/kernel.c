@@ -1,47 +1,24 @@
 #include "bind/kernel.h"
 
-#include <elf.h>
-#include <stdlib.h>
+#include <string.h>
 
 #include "bind/locate.h"
 #include "bind/symbols.h"
-#include "cli/tool.h"
-#include "formats/cursor.h"
+#include "record/shared/build_id.h"
+#include "record/system.h"
 
 struct running_kernel {
-    char boot_id[40], notes[4096];
+    char boot_id[40], notes[MOST_NOTES];
     tb_bytes build_id;
     symbol_table symbols;
     bool has_read_symbols;
 };
 
-static size_t read_start(const char *path, char *buffer, size_t size) {
-    FILE *file = fopen(path, "re");
-    if (!file) return 0;
-    size = fread(buffer, 1, size, file);
-    fclose(file);
-    return size;
-}
-
-static tb_bytes find_build_id(tb_bytes notes) {
-    byte_cursor in = cursor_over(notes, BYTE_ORDER == BIG_ENDIAN);
-    while (bytes_left(&in)) {
-        uint64_t name_size = take_u32(&in), size = take_u32(&in), type = take_u32(&in);
-        tb_bytes name = take_bytes(&in, (name_size + 3) & ~UINT64_C(3));
-        tb_bytes body = take_bytes(&in, (size + 3) & ~UINT64_C(3));
-        if (!in.failed && type == NT_GNU_BUILD_ID && name_size == sizeof ELF_NOTE_GNU &&
-            memcmp(name.data, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) == 0)
-            return (tb_bytes){body.data, size};
-    }
-    return (tb_bytes){0};
-}
-
 running_kernel *kernel_open(void) {
     running_kernel *kernel = tool_need(calloc(1, sizeof *kernel));
-    read_start("/proc/sys/kernel/random/boot_id", kernel->boot_id, sizeof kernel->boot_id - 1);
-    kernel->boot_id[strcspn(kernel->boot_id, "\n")] = '\0';
-    size_t size = read_start("/sys/kernel/notes", kernel->notes, sizeof kernel->notes);
-    kernel->build_id = find_build_id((tb_bytes){kernel->notes, size});
+    snprintf(kernel->boot_id, sizeof kernel->boot_id, "%s",
+             line_after("/proc/sys/kernel/random/boot_id", ""));
+    kernel->build_id = build_id_of_kernel(kernel->notes);
     return kernel;
 }
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "bind/kernel.h"
+#include "record/system.h"
 
 enum { MOST_OPEN = 64, QUESTIONS_PER_MEMORY_CHECK = 64 };
 
@@ -60,11 +61,10 @@ void origins_enter_file(origins *set, tb_file *file) {
 
 uint32_t origin_of_module(origins *set, tb_file *file, uint32_t module) {
     tb_definition entry, owner;
-    if (!tb_lookup(file, TB_SECTION_MODULES, module, &entry)) return UINT32_MAX;
+    if (!tb_lookup(file, TB_SECTION_MODULES, module, &entry)) return NO_ORIGIN;
     const tb_module *mapped = &entry.module;
     bool is_jit = mapped->kind == TB_MODULE_JIT;
-    if (is_jit && !tb_lookup(file, TB_SECTION_PROCESSES, mapped->process, &owner))
-        return UINT32_MAX;
+    if (is_jit && !tb_lookup(file, TB_SECTION_PROCESSES, mapped->process, &owner)) return NO_ORIGIN;
     const char *place = is_jit ? tb_file_path(file) : mapped->path;
     uint64_t key = id_of_pair(mapped->kind * 2 + set->same_boot, is_jit ? owner.process.pid : 0);
     key = id_of_bytes(key, place, strlen(place));
@@ -164,12 +164,7 @@ static bool open_jit_map(origins *set, origin *from) {
 }
 
 static size_t resident_memory(void) {
-    char line[128], *rest = line;
-    FILE *file = fopen("/proc/self/statm", "re");
-    if (!file || !fgets(line, sizeof line, file)) *line = '\0';
-    if (file) fclose(file);
-    rest += strcspn(line, " ");
-    return strtoul(rest, NULL, 10) * (size_t)sysconf(_SC_PAGESIZE);
+    return strtoul(line_after("/proc/self/status", "VmRSS"), NULL, 10) << 10;
 }
 
 /* libdw keeps all that it has parsed. Addresses come in order, so little is parsed twice. */

@@ -4,8 +4,8 @@
 #define TOOLS_BIND_ORIGINS_H
 
 #include "bind/binary.h"
-#include "events/array.h"
-#include "events/id_map.h"
+#include "containers/array.h"
+#include "containers/id_map.h"
 
 typedef struct {
     char *path;  /* as recorded; for a JIT, the name of its map */
@@ -43,7 +43,9 @@ void origins_close(origins *set);
 /* Call it before asking about the modules of `file`. */
 void origins_enter_file(origins *set, tb_file *file);
 
-/* The index in `all` for a module; UINT32_MAX if that is lost. */
+#define NO_ORIGIN UINT32_MAX
+
+/* The index in `all` for a module; NO_ORIGIN if that is 0 or lost. */
 uint32_t origin_of_module(origins *set, tb_file *file, uint32_t module);
 
 /* Fills `chain`, which is valid until the next call, and gives the binding's TB_SYMBOL_ flags. */

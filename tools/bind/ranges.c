@@ -1,20 +1,11 @@
 #include "bind/ranges.h"
 
-#include <stdlib.h>
-
-#include "cli/tool.h"
-
 /* Above every caller's rank, so that a range with a size wins over an open one. */
 static const uint32_t SIZED = UINT32_C(1) << 31;
 
 void ranges_add_open(range_table *table, uint64_t start, uint64_t limit, const void *value,
                      uint32_t rank) {
-    if (limit <= start) return;
-    if (table->count == table->capacity) {
-        table->capacity += table->capacity / 2 + 16;
-        table->items = tool_need(reallocarray(table->items, table->capacity, sizeof(range)));
-    }
-    table->items[table->count++] = (range){start, limit, 0, value, rank};
+    if (limit > start) *ARRAY_PUSH(*table) = (range){start, limit, 0, value, rank};
 }
 
 void ranges_add(range_table *table, uint64_t start, uint64_t end, const void *value,

@@ -2,8 +2,7 @@
 #ifndef TOOLS_BIND_RANGES_H
 #define TOOLS_BIND_RANGES_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "containers/array.h"
 
 typedef struct {
     uint64_t start, end;
@@ -12,10 +11,7 @@ typedef struct {
     uint32_t rank; /* among ranges with one start, the highest is found first */
 } range;
 
-typedef struct {
-    range *items;
-    size_t count, capacity;
-} range_table;
+typedef ARRAY_OF(range) range_table;
 
 /* An open range has no known size: it ends at the next start, but not past `limit`. */
 void ranges_add(range_table *table, uint64_t start, uint64_t end, const void *value, uint32_t rank);

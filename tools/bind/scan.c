@@ -1,18 +1,19 @@
 #include "bind/scan.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-#include "cli/tool.h"
+enum { CACHE_BITS = 15 };
 
-enum { CACHE_BITS = 15, FIRST_CAPACITY = 1 << 12 };
+/* The words of an address in the sorter. */
+enum { KEY_ORIGIN, KEY_OFFSET, KEY_MODULE, KEY_ADDRESS, KEY_WORDS };
+enum { DATA_LOCATION, DATA_FLAGS, DATA_SIGHTINGS, DATA_WORDS };
 
 /* Times in [from, until). */
 typedef struct {
     uint64_t from, until;
 } period;
 
-/* A frame or a stack whose addresses are in the set, for events of `owner` within `valid`. */
+/* A frame or a stack whose addresses are in the list, for events of `owner` within `valid`. */
 typedef struct {
     uint64_t key, owner;
     period valid;
@@ -21,13 +22,12 @@ typedef struct {
 typedef struct {
     tb_file *file;
     bool has_one_process;
-    code_address *slots; /* a hash set; address 0 marks a free slot */
-    size_t count, capacity, most_slots;
-    code_address first, limit;
-    bool has_limit;
+    origins *origins;
+    uint32_t last_module, last_origin;
+    address_list list;
     uint32_t process;
     uint64_t block, epoch; /* the epoch changes with the block or the process */
-    period sites_valid;    /* when all that this block can refer to is in the set */
+    period sites_valid;    /* when all that this block can refer to is in the list */
     visit frames[1 << CACHE_BITS], stacks[1 << CACHE_BITS];
 } scan;
 
@@ -35,52 +35,20 @@ static uint64_t mix(uint64_t key, uint64_t owner) {
     return (key + (owner << 40) + (key >> 29)) * UINT64_C(0x9e3779b97f4a7c15);
 }
 
-static int by_module_and_address(const void *left, const void *right) {
-    const code_address *a = left, *b = right;
-    if (a->module != b->module) return a->module < b->module ? -1 : 1;
-    return (a->address > b->address) - (a->address < b->address);
+static void add_sightings(const void *unused, const sort_record *into, const uint64_t *data) {
+    (void)unused;
+    record_data(into)[DATA_SIGHTINGS] += data[DATA_SIGHTINGS];
 }
 
-static void insert(scan *state, const code_address *item) {
-    size_t at = mix(item->address, item->module) >> 32;
-    code_address *slot;
-    while ((slot = &state->slots[at++ & (state->capacity - 1)])->address)
-        if (by_module_and_address(slot, item) == 0) return;
-    *slot = *item;
-    state->count++;
-}
-
-/* Takes the set apart. */
-static code_address *sorted_items(scan *state) {
-    code_address *items = state->slots;
-    for (size_t from = 0, to = 0; from < state->capacity; from++)
-        if (items[from].address) items[to++] = items[from];
-    qsort(items, state->count, sizeof *items, by_module_and_address);
-    return tool_need(reallocarray(items, state->count + 1, sizeof *items));
-}
-
-/* Doubles the set, or at its largest leaves the highest addresses to a later pass. */
-static void make_room(scan *state) {
-    size_t kept = state->count;
-    code_address *items = sorted_items(state);
-    if (state->capacity * 2 <= state->most_slots) {
-        state->capacity *= 2;
-    } else {
-        kept -= kept / 4;
-        state->limit = items[kept];
-        state->has_limit = true;
-    }
-    state->slots = tool_need(calloc(state->capacity, sizeof *items));
-    state->count = 0;
-    for (size_t i = 0; i < kept; i++) insert(state, &items[i]);
-    free(items);
-}
-
-static void add(scan *state, const code_address *item) {
-    if (by_module_and_address(item, &state->first) < 0) return;
-    if (state->has_limit && by_module_and_address(item, &state->limit) >= 0) return;
-    insert(state, item);
-    if (state->count >= state->capacity / 4 * 3) make_room(state);
+static void add(scan *state, uint64_t address, tb_place place) {
+    if (place.module != state->last_module)
+        state->last_origin = origin_of_module(state->origins, state->file, place.module);
+    state->last_module = place.module;
+    const uint64_t key[KEY_WORDS] = {htobe64(state->last_origin), htobe64(place.offset),
+                                     htobe64(place.module), htobe64(address)};
+    const uint64_t data[DATA_WORDS] = {place.location, place.flags, 1};
+    sorter_combine(state->list.all, (tb_bytes){(const char *)key, sizeof key}, data, sizeof data);
+    state->list.total++;
 }
 
 static bool holds(period valid, uint64_t time) {
@@ -107,8 +75,7 @@ static period visit_frame(scan *state, uint64_t frame, uint64_t time) {
     if (is_known(state, frame, time)) return seen->valid;
     const tb_place *place = tb_resolve(state->file, state->process, time, frame);
     *seen = (visit){frame, state->process, {place->from, place->until}};
-    add(state,
-        &(code_address){frame, place->offset, place->module, place->location, place->flags, 0});
+    add(state, frame, *place);
     return seen->valid;
 }
 
@@ -182,15 +149,36 @@ static bool has_one_process(tb_file *file) {
     return true;
 }
 
-void scan_addresses(tb_reader *reader, size_t memory, address_list *list) {
+address_list scan_addresses(tb_reader *reader, origins *set, size_t memory) {
     scan *state = tool_need(calloc(1, sizeof *state));
     state->file = tb_reader_file(reader, 0);
     state->has_one_process = has_one_process(state->file);
-    state->first = list->next;
-    state->capacity = FIRST_CAPACITY;
-    state->most_slots = memory / 2 / sizeof(code_address); /* make_room holds two sets */
-    state->slots = tool_need(calloc(state->capacity, sizeof(code_address)));
+    state->origins = set;
+    state->last_origin = NO_ORIGIN;
+    state->list.all = sorter_new_combining(memory, add_sightings, NULL);
+    origins_enter_file(set, state->file);
     for (const tb_batch *batch; (batch = tb_reader_next_batch(reader));) visit_batch(state, batch);
-    *list = (address_list){sorted_items(state), state->count, state->limit, state->has_limit};
+    address_list list = state->list;
+    list.order = sort_scan_open(list.all, 0);
     free(state);
+    return list;
+}
+
+bool addresses_next(address_list *list, code_address *next) {
+    const sort_record *record = sort_scan_next(list->order);
+    if (!record) return false;
+    const uint64_t *data = record_data(record);
+    *next = (code_address){record_number(record, KEY_ADDRESS),
+                           record_number(record, KEY_OFFSET),
+                           (uint32_t)record_number(record, KEY_ORIGIN),
+                           (uint32_t)record_number(record, KEY_MODULE),
+                           (uint32_t)data[DATA_LOCATION],
+                           (uint32_t)data[DATA_FLAGS]};
+    list->taken += data[DATA_SIGHTINGS];
+    return true;
+}
+
+void addresses_free(address_list *list) {
+    sort_scan_close(list->order);
+    sorter_free(list->all);
 }

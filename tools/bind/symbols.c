@@ -199,12 +199,11 @@ static void cut_clone_suffix(char *name) {
 char *readable_name(const char *symbol) {
     size_t length = strcspn(symbol, "@");
     const char *stub = strcmp(symbol + length, "@plt") == 0 ? "@plt" : "";
-    char *bare = tool_need(strndup(symbol, length)), *name = NULL;
+    char *bare = tool_need(strndup(symbol, length));
     cut_clone_suffix(bare);
     char *demangled = cplus_demangle(bare, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI);
-    if (asprintf(&name, "%.*s%s", TB_MAX_TEXT / 2, demangled ? demangled : bare, stub) < 0)
-        name = NULL;
+    char *name = text_of("%.*s%s", TB_MAX_TEXT / 2, demangled ? demangled : bare, stub);
     free(demangled);
     free(bare);
-    return tool_need(name);
+    return name;
 }

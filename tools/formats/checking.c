@@ -2,7 +2,7 @@
 
 #include <limits.h>
 
-#include "events/array.h"
+#include "containers/array.h"
 #include "formats/format.h"
 
 /* The commands that would repair what a check has found. */

@@ -3,7 +3,7 @@
 #ifndef TOOLS_FORMATS_DRAFT_H
 #define TOOLS_FORMATS_DRAFT_H
 
-#include "events/id_map.h"
+#include "containers/id_map.h"
 #include "formats/pass.h"
 
 enum { MOST_FIELD_NAME = 255 };

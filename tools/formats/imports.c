@@ -64,8 +64,7 @@ static char *readable_form(reading *job, const char *path, size_t index) {
                  strerror(errno));
         return NULL;
     }
-    char *result = NULL;
-    tool_need(asprintf(&result, "%s/%09zu", scratch->path, index) < 0 ? NULL : result);
+    char *result = text_of("%s/%09zu", scratch->path, index);
     if (import(job, format, path, result)) return result;
     free(result);
     return NULL;

@@ -2,8 +2,8 @@
 #ifndef TOOLS_FORMATS_STORE_H
 #define TOOLS_FORMATS_STORE_H
 
-#include "events/array.h"
-#include "events/id_map.h"
+#include "containers/array.h"
+#include "containers/id_map.h"
 #include "formats/pass.h"
 
 typedef struct {

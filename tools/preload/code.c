@@ -5,6 +5,7 @@
 
 #include "preload/filter.h"
 #include "preload/threads.h"
+#include "record/shared/build_id.h"
 #include "record/shared/modules.h"
 
 /* Threads walk the list without a lock, so an entry that leaves it is never freed. */

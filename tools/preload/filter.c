@@ -58,7 +58,7 @@ static Elf_Data *symbol_table(Elf *elf, size_t *strings) {
 static void judge_all(function_filter *filter, Elf *elf, uintptr_t bias) {
     size_t strings = 0;
     Elf_Data *table = symbol_table(elf, &strings);
-    size_t count = table ? table->d_size / sizeof(ElfW(Sym)) : 0;
+    size_t count = table ? table->d_size / gelf_fsize(elf, ELF_T_SYM, 1, EV_CURRENT) : 0;
     if (!count) return;
     filter->included.addresses = calloc(count, sizeof(uintptr_t));
     filter->excluded.addresses = calloc(count, sizeof(uintptr_t));

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "cli/output.h"
-#include "events/id_map.h"
+#include "containers/id_map.h"
 #include "record/shared/facts.h"
 
 #define OWN_FILE "recorder"

@@ -5,6 +5,9 @@
 /* Above any real pid or tid: for those that are names. */
 enum { FIRST_INVENTED_ID = 1 << 30, LONGEST_LABEL = 1024 };
 
+/* The sorter's key: a thread's index, the time above NO_TIME, and a rank among equal times. */
+enum { KEY_THREAD, KEY_TIME };
+
 /* In the sorter, an event is this, a word for each value, then the texts whose sizes those give. */
 typedef struct {
     tb_type type;
@@ -27,7 +30,7 @@ chrome_importer *importer_open(format_pass *pass) {
     importer->processes = (store){.pass = pass, .contents = "processes"};
     importer->threads = importer->thread_names = (store){.pass = pass, .contents = "threads"};
     importer->earliest = INT64_MAX;
-    importer->events = sorter_open(pass->memory / 2);
+    importer->events = sorter_new(pass->memory / 2);
     pass->memory /= 2;
     FILE *file = fopencookie(importer, "w", (cookie_io_functions_t){.write = write_mended});
     importer->standard.file = tool_need(file);
@@ -129,8 +132,8 @@ void importer_keep(chrome_importer *importer, const chrome_thread *thread, int64
         type, name, importer->gaps, 0, (uint16_t)draft->kind, (uint16_t)draft->count};
     size_t size = sizeof event + draft->count * sizeof(uint64_t) + draft->text_size;
     uint64_t rank = draft->kind == TB_SPAN ? ~draft->values[0].u : 0; /* the longer span first */
-    char *record =
-        sorter_add(importer->events, (sort_key){time, rank, thread->index, (uint32_t)size});
+    char *record = sorter_append_numbered(importer->events, thread->index,
+                                          (uint64_t)time - (uint64_t)NO_TIME, rank, size);
     char *words = record + sizeof event, *texts = words + draft->count * sizeof(uint64_t);
     for (uint32_t i = 0; i < draft->count; i++) {
         const tb_value *value = &draft->values[i];
@@ -157,20 +160,22 @@ static kept_event unpack(const char *record, tb_value *values) {
 }
 
 /* Writes one thread, from `record` on, and gives the first record of the next. */
-static const char *write_thread(chrome_importer *importer, const char *record, sort_key *key) {
+static const sort_record *write_thread(chrome_importer *importer, sort_scan *scan,
+                                       const sort_record *record) {
     format_pass *pass = importer->pass;
-    const chrome_thread *thread = importer->threads.all.items[key->group];
+    const chrome_thread *thread = importer->threads.all.items[record_number(record, KEY_THREAD)];
     const char *name = store_find(&importer->thread_names, thread->index);
     tb_stream *stream =
         import_stream(pass, thread->process, thread->thread, name ? name : thread->label);
     uint64_t shift = importer->earliest < 0 ? -(uint64_t)importer->earliest : 0, time = 0;
     uint32_t gaps = UINT32_MAX;
-    for (; record && key->group == thread->index && !pass_failed(pass);
-         record = sorter_next(importer->events, key)) {
+    for (; record && record_number(record, KEY_THREAD) == thread->index && !pass_failed(pass);
+         record = sort_scan_next(scan)) {
         tb_value values[TB_MAX_FIELDS];
-        kept_event event = unpack(record, values);
+        kept_event event = unpack((const char *)record_data(record), values);
         uint64_t before = time;
-        time = (uint64_t)(key->time == NO_TIME ? importer->earliest : key->time) + shift;
+        time = record_number(record, KEY_TIME);
+        time = (time ? time + (uint64_t)NO_TIME : (uint64_t)importer->earliest) + shift;
         if (event.kind == TB_ENTER || event.kind == TB_EXIT) {
             if (event.gaps > gaps) import_gap(pass, stream, before, time, 0);
             if (event.gaps > gaps || gaps == UINT32_MAX) gaps = event.gaps;
@@ -188,11 +193,12 @@ void importer_close(chrome_importer *importer) {
     if (importer->earliest < 0 && !pass_failed(pass))
         tool_say("%s: all times are moved %" PRIu64 " ns later, since some are negative",
                  pass->path, -(uint64_t)importer->earliest);
-    sort_key key;
-    for (const char *record = sorter_next(importer->events, &key); record && !pass_failed(pass);)
-        record = write_thread(importer, record, &key);
+    sort_scan *scan = sort_scan_open(importer->events, 0);
+    for (const sort_record *record = sort_scan_next(scan); record && !pass_failed(pass);)
+        record = write_thread(importer, scan, record);
+    sort_scan_close(scan);
     pass->report.streams = importer->threads.all.count;
-    sorter_close(importer->events);
+    sorter_free(importer->events);
     store_clear(&importer->processes);
     store_clear(&importer->threads);
     store_clear(&importer->thread_names);

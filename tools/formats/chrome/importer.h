@@ -3,9 +3,9 @@
 #ifndef TOOLS_FORMATS_CHROME_IMPORTER_H
 #define TOOLS_FORMATS_CHROME_IMPORTER_H
 
+#include "containers/sorter.h"
 #include "formats/chrome/reader.h"
 #include "formats/draft.h"
-#include "formats/sorter.h"
 #include "formats/store.h"
 
 /* An element without a time goes to the start of the trace. */

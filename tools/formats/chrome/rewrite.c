@@ -5,7 +5,7 @@
 #include <zlib.h>
 
 #include "cli/tool.h"
-#include "events/spill.h"
+#include "containers/spill.h"
 #include "formats/chrome/reader.h"
 
 struct chrome_rewriter {

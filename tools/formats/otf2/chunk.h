@@ -3,7 +3,7 @@
 #ifndef TOOLS_FORMATS_OTF2_CHUNK_H
 #define TOOLS_FORMATS_OTF2_CHUNK_H
 
-#include "events/array.h"
+#include "containers/array.h"
 #include "formats/otf2/records.h"
 
 /* Starts with a timestamp and ends with an event. */

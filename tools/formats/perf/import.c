@@ -96,11 +96,6 @@ static void write_record(void *context, uint64_t time, tb_bytes bytes) {
     if (job->written_time) write_early_losses(job);
 }
 
-static void enqueue(importer *job, uint64_t time, tb_bytes bytes) {
-    if (!queue_add(job->queue, time, bytes))
-        pass_fail(job->pass, TB_MEMORY, "too many records are out of order; raise --memory");
-}
-
 /* NULL for records that are imported, or only frame the others. */
 static const char *omitted_as(uint32_t type) {
     switch (type) {
@@ -136,7 +131,7 @@ static void take_record(void *context, const perf_record *record, const record_s
     } else if (type < RECORD_ATTR) {
         /* perf's closing sum of losses has no time, but must come after those that it sums. */
         bool is_sum = type == PERF_RECORD_LOST_SAMPLES && !record->time;
-        enqueue(job, is_sum ? UINT64_MAX : record->time, record->bytes);
+        queue_add(job->queue, is_sum ? UINT64_MAX : record->time, record->bytes);
         if (record->time) job->read_time = record->time;
     } else if (type == RECORD_FINISHED_ROUND && job->has_rounds) {
         queue_end_round(job->queue);
@@ -145,7 +140,7 @@ static void take_record(void *context, const perf_record *record, const record_s
 
 static void take_loss(void *context) {
     importer *job = context;
-    enqueue(job, job->read_time, (tb_bytes){"", 0});
+    queue_add(job->queue, job->read_time, (tb_bytes){"", 0});
 }
 
 static void write_properties(const perf_layout *layout) {

@@ -2,8 +2,8 @@
 #ifndef TOOLS_FORMATS_PERF_LAYOUT_H
 #define TOOLS_FORMATS_PERF_LAYOUT_H
 
-#include "events/array.h"
-#include "events/id_map.h"
+#include "containers/array.h"
+#include "containers/id_map.h"
 #include "formats/cursor.h"
 #include "formats/pass.h"
 

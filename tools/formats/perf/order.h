@@ -12,8 +12,7 @@ time_queue *queue_open(size_t memory,
                        void (*release)(void *context, uint64_t time, tb_bytes record),
                        void *context);
 
-/* False if the temporary file has more runs than `memory` can merge. */
-bool queue_add(time_queue *queue, uint64_t time, tb_bytes record);
+void queue_add(time_queue *queue, uint64_t time, tb_bytes record);
 
 /* All buffers have been emptied once more: nothing older than the previous round can come. */
 void queue_end_round(time_queue *queue);

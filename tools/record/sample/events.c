@@ -9,7 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "events/id_map.h"
+#include "containers/id_map.h"
 
 /* Numbers from <asm/perf_regs.h>. */
 #if defined __x86_64__

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* The tightest of a few tries, since any one may be interrupted. */
 tb_clock_pair tie_cycles(void) {
@@ -17,33 +16,6 @@ tb_clock_pair tie_cycles(void) {
         best.nanoseconds = now;
     }
     return best;
-}
-
-static uint64_t aligned(uint64_t offset, size_t alignment) {
-    uint64_t mask = alignment == 8 ? 7 : 3;
-    return (offset + mask) & ~mask;
-}
-
-tb_bytes build_id_in_notes(const void *notes, size_t size, size_t alignment) {
-    const char *bytes = notes;
-    ElfW(Nhdr) note;
-    for (uint64_t at = 0; at + sizeof note <= size;) {
-        memcpy(&note, bytes + at, sizeof note);
-        uint64_t name = at + sizeof note, body = aligned(name + note.n_namesz, alignment);
-        if (body + note.n_descsz > size) break;
-        if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == 4 && !memcmp(bytes + name, "GNU", 4))
-            return (tb_bytes){bytes + body, note.n_descsz};
-        at = aligned(body + note.n_descsz, alignment);
-    }
-    return (tb_bytes){0};
-}
-
-tb_bytes build_id_in_memory(uintptr_t bias, const ElfW(Phdr) * segments, size_t count) {
-    tb_bytes id = {0};
-    for (const ElfW(Phdr) *at = segments; at < segments + count && !id.size; at++)
-        if (at->p_type == PT_NOTE)
-            id = build_id_in_notes((const void *)(bias + at->p_vaddr), at->p_filesz, at->p_align);
-    return id;
 }
 
 void launcher_rank(int *rank, int *world_size) {

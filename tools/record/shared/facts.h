@@ -2,8 +2,6 @@
 #ifndef TOOLS_RECORD_SHARED_FACTS_H
 #define TOOLS_RECORD_SHARED_FACTS_H
 
-#include <link.h>
-
 #include "record/shared/board.h"
 
 /* The cycle counter, less the low bits that are only noise. */
@@ -17,12 +15,6 @@ static inline uint64_t read_cycles(void) {
 
 /* One moment on the cycle counter and on clock 0. */
 tb_clock_pair tie_cycles(void);
-
-/* The GNU build id among ELF notes; empty if there is none. */
-tb_bytes build_id_in_notes(const void *notes, size_t size, size_t alignment);
-
-/* The same for an object that is loaded `bias` bytes from where it was linked. */
-tb_bytes build_id_in_memory(uintptr_t bias, const ElfW(Phdr) * segments, size_t count);
 
 /* This process's place in a parallel job, as its launcher tells it; else -1 and 0. */
 void launcher_rank(int *rank, int *world_size);

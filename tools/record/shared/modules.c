@@ -9,11 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "record/shared/facts.h"
+#include "record/shared/build_id.h"
 
 #define KERNEL_HALF UINT64_C(0xff00000000000000)
-
-static char notes[4096];
 
 static char *skip_word(char *text) {
     text += strspn(text, " ");
@@ -36,24 +34,6 @@ bool mapping_read(FILE *maps, mapping *next) {
     next->inode = strtoull(skip_word(at), &at, 10);
     next->path = at + strspn(at, " ");
     return true;
-}
-
-static tb_bytes build_id_in_file(int file) {
-    ElfW(Ehdr) header;
-    ElfW(Phdr) segment;
-    tb_bytes id = {0};
-    if (pread(file, &header, sizeof header, 0) != sizeof header ||
-        memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_phentsize != sizeof segment)
-        return id;
-    for (size_t i = 0; i < header.e_phnum && !id.size; i++) {
-        off_t at = (off_t)(header.e_phoff + i * sizeof segment);
-        if (pread(file, &segment, sizeof segment, at) != sizeof segment) break;
-        if (segment.p_type != PT_NOTE) continue;
-        size_t wanted = segment.p_filesz < sizeof notes ? segment.p_filesz : sizeof notes;
-        ssize_t size = pread(file, notes, wanted, (off_t)segment.p_offset);
-        if (size > 0) id = build_id_in_notes(notes, (size_t)size, segment.p_align);
-    }
-    return id;
 }
 
 /* Only if the path still leads to the file that was mapped. */
@@ -124,14 +104,6 @@ static uint64_t kernel_text_start(const char **module_name) {
     return start;
 }
 
-static tb_bytes kernel_build_id(void) {
-    int file = open("/sys/kernel/notes", O_RDONLY | O_CLOEXEC);
-    if (file < 0) return (tb_bytes){0};
-    ssize_t size = read(file, notes, sizeof notes);
-    close(file);
-    return build_id_in_notes(notes, size > 0 ? (size_t)size : 0, 4);
-}
-
 /* The image can be bound after a reboot too; loadable modules and BPF only during this boot. */
 void modules_write_kernel(tb_writer *writer) {
     tb_module module = {
@@ -143,6 +115,7 @@ void modules_write_kernel(tb_writer *writer) {
     module.end = UINT64_C(0xffffffffa0000000); /* where loadable modules start, */
     if (module.start >= module.end - (64 << 20)) module.end += 512 << 20; /* or with KASLR */
 #endif
-    module.build_id = kernel_build_id();
+    char notes[MOST_NOTES];
+    module.build_id = build_id_of_kernel(notes);
     define_module(writer, module);
 }

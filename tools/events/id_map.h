@@ -1,1 +1,0 @@
-#include "containers/id_map.h"

@@ -1,1 +1,0 @@
-#include "containers/spill.h"
