@@ -3,7 +3,7 @@
 # Times are the best of ROUNDS interleaved runs, and cover the recorder and the program together.
 set -euo pipefail
 
-here=$(dirname "$(realpath "$0")")
+workloads=$(dirname "$(realpath "$0")")/../workloads
 build=$(realpath "$1")
 rounds=${ROUNDS:-5}
 PATH=$build/bin:$PATH
@@ -14,12 +14,12 @@ trap 'rm -rf out' EXIT
 compile() { # NAME FLAGS...
     local name=$1
     shift
-    [ "script-$name" -nt "$here/script.c" ] ||
-        cc -O2 -g "$@" -I/usr/share/duktape "$here/script.c" /usr/share/duktape/duktape.c -lm \
-            -o "script-$name"
-    [ "images-$name" -nt "$here/images.c" ] ||
+    [ "script-$name" -nt "$workloads/script.c" ] ||
+        cc -O2 -g "$@" -I/usr/share/duktape "$workloads/script.c" /usr/share/duktape/duktape.c \
+            -lm -o "script-$name"
+    [ "images-$name" -nt "$workloads/images.c" ] ||
         cc -O2 -g "$@" -DSTB_IMAGE_IMPLEMENTATION -DSTB_IMAGE_WRITE_IMPLEMENTATION \
-            "$here/images.c" -lm -o "images-$name"
+            "$workloads/images.c" -lm -o "images-$name"
 }
 
 declare -A cpu wall bytes
@@ -68,11 +68,11 @@ calls() { # PROGRAM SIZE
 }
 
 # perf.data holds no names, so sizes and costs are compared before finalizing, and also shown after.
-sampling() { # PROGRAM SIZE FREQUENCY
+sampling() { # PROGRAM SIZE FREQUENCY [ROUNDS]
     local program=("./$1-sampled" "$2") perf=(perf record -N -g -e cpu-clock -F "$3" -o out)
     local ours theirs
     cpu=() wall=()
-    for ((round = 0; round < rounds; round++)); do
+    for ((round = 0; round < ${4:-$rounds}; round++)); do
         measure plain "${program[@]}"
         measure theirs "${perf[@]}" "${program[@]}"
         measure ours tbrecord -F "$3" --no-finalize -o out "${program[@]}"
@@ -98,8 +98,11 @@ if [ "${ONLY:-calls}" = calls ]; then
 fi
 if [ "${ONLY:-sampling}" = sampling ]; then
     compile sampled -fno-omit-frame-pointer
-    for frequency in 999 4000; do
-        sampling script 1000 $frequency
-        sampling images 150 $frequency
-    done
+    # Runs of a second or two, in which fixed costs show, and of over ten seconds.
+    sampling script 900 999
+    sampling script 5000 999 1
+    sampling images 200 999
+    sampling images 1900 999 1
+    sampling script 900 4000
+    sampling images 200 4000
 fi
