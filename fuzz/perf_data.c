@@ -1,5 +1,4 @@
 /* Any bytes as a perf.data: check, repair and import must agree, and a repaired file is clean. */
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -26,11 +25,6 @@ static tb_report scan(const char *path, const char *repaired, tb_writer *writer)
     return pass.report;
 }
 
-static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
-    (void)facts, (void)kind, (void)place;
-    return remove(path);
-}
-
 static void import(uint64_t events) {
     tb_writer_options options = {
         .size = sizeof options, .memory = 4 << 20, .flags = TB_NEVER_DROP | TB_NO_THREAD};
@@ -39,7 +33,7 @@ static void import(uint64_t events) {
     require(tb_writer_close(writer, NULL) == TB_OK);
     require(tb_check(result, NULL, &written, NULL) == TB_OK && written.verdict == TB_CLEAN);
     require(imported.failure == TB_MEMORY || (!imported.failure && written.events == events));
-    require(nftw(result, remove_entry, 4, FTW_DEPTH | FTW_PHYS) == 0);
+    remove_tree(result);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -110,3 +110,15 @@ Test(chrome_import, what_is_left_behind_is_counted) {
     assert_contains(dump.err, "not carried over: 1 durations");
     assert_contains(dump.err, "not carried over: 1 times");
 }
+
+Test(chrome_import, texts_at_the_limit_and_empty_names_fail_no_import) {
+    for (int size = TB_MAX_TEXT - 12; size <= TB_MAX_TEXT + 4; size += 4) {
+        expect(0,
+               "t=$(printf %%%dd 1); rm -rf result; echo '{\"a\":\"'\"$t\"'\",\"traceEvents\":["
+               "{\"ph\":\"B\",\"ts\":1,\"cat\":\"\"},{\"ph\":\"B\",\"ts\":2,\"name\":\"'\"$t\"'\"}]"
+               "}' >in.json &&"
+               "tbconvert in.json -o result",
+               size);
+        cr_assert_str_eq(expect(0, "tbcheck --json result | jq .events"), "2\n");
+    }
+}

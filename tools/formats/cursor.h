@@ -80,4 +80,9 @@ static inline uint64_t take_u64(byte_cursor *in) {
     return in->big_endian ? be64toh(value) : le64toh(value);
 }
 
+/* The other way: the low `size` bytes of a number. */
+static inline void store_number(char *to, uint64_t value, size_t size, bool big_endian) {
+    for (size_t i = 0; i < size; i++) to[big_endian ? size - 1 - i : i] = (char)(value >> 8 * i);
+}
+
 #endif

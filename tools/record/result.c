@@ -2,12 +2,14 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "cli/output.h"
 #include "containers/id_map.h"
+#include "record/command_line.h"
 #include "record/shared/facts.h"
 
 #define OWN_FILE "recorder"
@@ -49,31 +51,6 @@ static bool holds_another_run(const result *out) {
     return found;
 }
 
-/* put_shell_word is for paths: it would put "./" before an option. */
-static void put_argument(output *out, const char *word) {
-    size_t lead = strspn(word, "-abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789");
-    lead = *word == '-' ? lead + (word[lead] == '=') : 0;
-    lead += lead ? strspn(word + lead, "-") : 0;
-    put_bytes(out, word, lead);
-    if (!lead || word[lead]) put_shell_word(out, word + lead);
-}
-
-static void write_command(tb_writer *writer, char *const *words) {
-    static output out;
-    char *text = NULL;
-    size_t size = 0, limit = TB_MAX_TEXT - 64;
-    out.file = tool_need(open_memstream(&text, &size));
-    for (char *const *word = words; *word; word++) {
-        if (word != words) put_char(&out, ' ');
-        put_argument(&out, *word);
-    }
-    output_flush(&out);
-    fclose(out.file);
-    if (size > limit) memcpy(text + limit - 4, "...", 4);
-    tb_set_property(writer, "command", text);
-    free(text);
-}
-
 static void write_platform(tb_writer *writer) {
     struct utsname system;
     uname(&system);
@@ -86,17 +63,13 @@ static void write_platform(tb_writer *writer) {
 }
 
 /* With no command of its own, the run is about what it attached to. */
-static void write_subject(tb_writer *writer, const record_options *options) {
+static char *subject_of(const record_options *options) {
     pid_t pid = options->sampling.pid;
-    if (options->command && !pid) {
-        write_command(writer, options->command);
-        return;
-    }
+    if (!pid) return options->command ? command_line_of(options->command) : text_of("(all CPUs)");
     char *path = text_of("/proc/%d/comm", pid);
-    char *subject = pid ? text_of("%s (attached to process %d)", line_after(path, ""), pid) : NULL;
-    tb_set_property(writer, "command", subject ? subject : "(all CPUs)");
-    free(subject);
+    char *subject = text_of("%s (attached to process %d)", line_after(path, ""), pid);
     free(path);
+    return subject;
 }
 
 static bool open_writer(result *out, const record_options *options) {
@@ -128,7 +101,9 @@ bool result_open(result *out, const record_options *options) {
     if (!open_writer(out, options)) return false;
     tb_set_property(out->writer, "run", out->identity.run);
     write_rank(out->writer, out->identity.rank, out->identity.world_size);
-    write_subject(out->writer, options);
+    char *subject = subject_of(options);
+    tb_set_property(out->writer, "command", subject);
+    free(subject);
     write_platform(out->writer);
     return true;
 }

@@ -19,8 +19,7 @@ typedef struct {
 static ssize_t write_mended(void *context, const char *data, size_t size) {
     chrome_importer *importer = context;
     if (importer->mended.count + size > importer->pass->memory / 2) return 0;
-    memcpy(ARRAY_RESERVE(importer->mended, size) + importer->mended.count, data, size);
-    importer->mended.count += size;
+    memcpy(ARRAY_EXTEND(importer->mended, size), data, size);
     return (ssize_t)size;
 }
 

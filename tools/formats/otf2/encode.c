@@ -6,18 +6,12 @@
 enum { END_ROOM = 4, LAST_EVENT_AT = 10 };
 
 void body_bytes(otf2_body *body, tb_bytes bytes) {
-    ARRAY_RESERVE(body->bytes, bytes.size);
-    if (bytes.size) memcpy(body->bytes.items + body->bytes.count, bytes.data, bytes.size);
-    body->bytes.count += bytes.size;
-}
-
-static void encode(char *to, uint64_t value, size_t size, bool big_endian) {
-    for (size_t i = 0; i < size; i++) to[big_endian ? size - 1 - i : i] = (char)(value >> 8 * i);
+    if (bytes.size) memcpy(ARRAY_EXTEND(body->bytes, bytes.size), bytes.data, bytes.size);
 }
 
 void body_plain(otf2_body *body, uint64_t value, size_t size) {
     char bytes[sizeof value];
-    encode(bytes, value, size, body->big_endian);
+    store_number(bytes, value, size, body->big_endian);
     body_bytes(body, (tb_bytes){bytes, size});
 }
 
@@ -50,14 +44,14 @@ static void put_raw(otf2_file *file, const void *data, size_t size) {
 
 static void put_word(otf2_file *file, uint64_t value) {
     char bytes[sizeof value];
-    encode(bytes, value, sizeof bytes, file->big_endian);
+    store_number(bytes, value, sizeof bytes, file->big_endian);
     put_raw(file, bytes, sizeof bytes);
 }
 
 /* The header learns the number of its last event only now. */
 static void end_chunk(otf2_file *file) {
     char last[sizeof file->events];
-    encode(last, file->events, sizeof last, file->big_endian);
+    store_number(last, file->events, sizeof last, file->big_endian);
     output_flush(&file->out);
     if (fflush(file->out.file) != 0 || ferror(file->out.file) ||
         pwrite(fileno(file->out.file), last, sizeof last,

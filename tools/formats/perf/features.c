@@ -4,8 +4,16 @@
 
 #include "formats/perf/layout.h"
 #include "formats/perf/record.h"
+#include "record/command_line.h"
+#include "record/system.h"
 
-enum { LONGEST_TEXT = 8192, LONGEST_EVENT_NAME = 512, SPARE_TABLE_ENTRIES = 64, HEAD_SIZE = 64 };
+enum {
+    LONGEST_TEXT = 8192,
+    LONGEST_EVENT_NAME = 512,
+    SPARE_TABLE_ENTRIES = 64,
+    HEAD_SIZE = 64,
+    MOST_WORDS = 1024
+};
 
 /* A padded length, then text that ends with a NUL. */
 static tb_bytes take_text(byte_cursor *in) {
@@ -38,32 +46,19 @@ static bool parse_cpu_count(perf_layout *layout, byte_cursor in) {
     return true;
 }
 
-static void put_quoted(FILE *out, tb_bytes word) {
-    bool is_plain = word.size;
-    for (size_t i = 0; i < word.size; i++)
-        is_plain &=
-            strchr("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./@",
-                   word.data[i]) != NULL;
-    if (!is_plain) fputc('\'', out);
-    for (size_t i = 0; i < word.size; i++)
-        if (word.data[i] == '\'')
-            fputs("'\\''", out);
-        else
-            fputc(word.data[i], out);
-    if (!is_plain) fputc('\'', out);
-}
-
 static bool parse_command(perf_layout *layout, byte_cursor in) {
-    char line[LONGEST_TEXT] = "";
-    FILE *out = tool_need(fmemopen(line, sizeof line - 1, "w"));
+    path_list words = {0};
     for (uint32_t i = 0, count = take_u32(&in); i < count && !in.failed; i++) {
-        if (i) fputc(' ', out);
-        put_quoted(out, take_text(&in));
+        tb_bytes word = take_text(&in);
+        if (i < MOST_WORDS) *ARRAY_PUSH(words) = copy_text(word, LONGEST_TEXT);
     }
-    fclose(out);
-    if (in.failed || bytes_left(&in) >= sizeof(uint64_t)) return false;
-    keep_text(layout, FEATURE_COMMAND, (tb_bytes){line, strlen(line)});
-    return true;
+    *ARRAY_PUSH(words) = NULL;
+    char *line = command_line_of(words.items);
+    bool is_whole = !in.failed && bytes_left(&in) < sizeof(uint64_t);
+    if (is_whole) keep_text(layout, FEATURE_COMMAND, (tb_bytes){line, strlen(line)});
+    free(line);
+    path_list_free(&words);
+    return is_whole;
 }
 
 void event_name_set(perf_layout *layout, size_t event, tb_bytes name) {

@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "record/sample/catalog.h"
+
 enum { MAGIC_SIZE = 8, IDS_PER_READ = 512 };
 enum { BIT_EXCLUDE_USER = 4, BIT_EXCLUDE_KERNEL = 5, BIT_FREQUENCY = 10, BIT_IDS_ON_ALL = 18 };
 
@@ -207,32 +209,11 @@ void layout_close(perf_layout *layout) {
     id_map_clear(&layout->build_id_of_path);
 }
 
-static const char *well_known_name(const perf_event *event) {
-    static const char *const hardware[] = {"cycles",
-                                           "instructions",
-                                           "cache-references",
-                                           "cache-misses",
-                                           "branches",
-                                           "branch-misses",
-                                           "bus-cycles",
-                                           "stalled-cycles-frontend",
-                                           "stalled-cycles-backend",
-                                           "ref-cycles"};
-    static const char *const software[] = {
-        "cpu-clock",    "task-clock",   "page-faults",      "context-switches", "cpu-migrations",
-        "minor-faults", "major-faults", "alignment-faults", "emulation-faults", "dummy"};
-    uint32_t config = (uint32_t)event->config; /* the upper half picks a kind of core */
-    if (event->type == PERF_TYPE_HARDWARE && config < sizeof hardware / sizeof *hardware)
-        return hardware[config];
-    if (event->type == PERF_TYPE_SOFTWARE && config < sizeof software / sizeof *software)
-        return software[config];
-    return NULL;
-}
-
 void event_name(const perf_layout *layout, size_t event, char *name, size_t size) {
     const perf_event *attr = &layout->events.items[event];
     const char *given = event < layout->event_names.count ? layout->event_names.items[event] : NULL;
-    const char *known = well_known_name(attr);
+    /* The upper half picks a kind of core. */
+    const char *known = name_in_catalog(attr->type, (uint32_t)attr->config);
     const char *modifier = attr->excludes_kernel ? ":u" : attr->excludes_user ? ":k" : "";
     if (given && *given)
         snprintf(name, size, "%s", given);

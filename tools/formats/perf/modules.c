@@ -1,14 +1,8 @@
 #include "formats/perf/modules.h"
 
-static const char KERNEL_NAME[] = "[kernel.kallsyms]";
+#include "record/shared/modules.h"
 
-static bool is_anonymous(const char *path) {
-    static const char *const prefixes[] = {"//anon",  "/dev/zero", "/anon_hugepage", "/SYSV",
-                                           "/memfd:", "[heap]",    "[stack",         "[anon"};
-    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
-        if (strncmp(path, prefixes[i], strlen(prefixes[i])) == 0) return true;
-    return false;
-}
+static const char KERNEL_NAME[] = "[kernel.kallsyms]";
 
 /* perf names a symbol after the kernel's name, and gives its address as the file offset. Counted
  * from that symbol, addresses are the same in every boot. */
@@ -48,7 +42,7 @@ bool module_of_record(const perf_layout *layout, const perf_record *record, tb_m
         module->kind = TB_MODULE_KERNEL;
         if (strncmp(path.data, KERNEL_NAME, sizeof KERNEL_NAME - 1) == 0)
             place_kernel(layout, module);
-    } else if (is_anonymous(path.data)) {
+    } else if (holds_generated_code(path.data)) {
         module->kind = TB_MODULE_JIT;
         module->file_offset = 0;
     }

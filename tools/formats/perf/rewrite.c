@@ -25,9 +25,8 @@ static void put_raw(rewriter *out, const void *bytes, size_t size) {
 }
 
 static void put_number(rewriter *out, uint64_t value, unsigned size) {
-    uint8_t bytes[sizeof value];
-    for (unsigned i = 0; i < size; i++)
-        bytes[out->layout->big_endian ? size - 1 - i : i] = (uint8_t)(value >> 8 * i);
+    char bytes[sizeof value];
+    store_number(bytes, value, size, out->layout->big_endian);
     put_raw(out, bytes, size);
 }
 

@@ -1,6 +1,9 @@
-/* The names of the events that can be sampled. */
+#include "record/sample/catalog.h"
+
+#include <linux/perf_event.h>
+#include <stdlib.h>
+
 #include "cli/output.h"
-#include "record/sample/events.h"
 
 static const sampled_event catalog[] = {
     {"cpu-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK},
@@ -10,12 +13,18 @@ static const sampled_event catalog[] = {
     {"major-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS_MAJ},
     {"context-switches", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES},
     {"cpu-migrations", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_MIGRATIONS},
+    {"alignment-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_ALIGNMENT_FAULTS},
+    {"emulation-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_EMULATION_FAULTS},
     {"cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES},
     {"instructions", PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS},
     {"cache-references", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_REFERENCES},
     {"cache-misses", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_MISSES},
     {"branches", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_INSTRUCTIONS},
-    {"branch-misses", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES}};
+    {"branch-misses", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES},
+    {"bus-cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BUS_CYCLES},
+    {"stalled-cycles-frontend", PERF_TYPE_HARDWARE, PERF_COUNT_HW_STALLED_CYCLES_FRONTEND},
+    {"stalled-cycles-backend", PERF_TYPE_HARDWARE, PERF_COUNT_HW_STALLED_CYCLES_BACKEND},
+    {"ref-cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_REF_CPU_CYCLES}};
 
 enum { CATALOG_SIZE = sizeof catalog / sizeof *catalog };
 
@@ -31,9 +40,15 @@ bool event_named(const char *name, sampled_event *event) {
     return true;
 }
 
+const char *name_in_catalog(uint32_t type, uint64_t config) {
+    for (size_t i = 0; i < CATALOG_SIZE; i++)
+        if (catalog[i].type == type && catalog[i].config == config) return catalog[i].name;
+    return NULL;
+}
+
 void events_list(void) {
     for (size_t i = 0; i < CATALOG_SIZE; i++)
-        put_format(standard_output(), "%-18s%s\n", catalog[i].name,
+        put_format(standard_output(), "%-25s%s\n", catalog[i].name,
                    catalog[i].type == PERF_TYPE_SOFTWARE ? "software" : "hardware");
-    put_format(standard_output(), "%-18s%s\n", "rHEX", "hardware, by its code, like r00c0");
+    put_format(standard_output(), "%-25s%s\n", "rHEX", "hardware, by its code, like r00c0");
 }

@@ -4,16 +4,8 @@
 
 #include <linux/perf_event.h>
 
+#include "record/sample/catalog.h"
 #include "record/system.h"
-
-typedef struct {
-    const char *name;
-    uint32_t type;
-    uint64_t config;
-} sampled_event;
-
-bool event_named(const char *name, sampled_event *event);
-void events_list(void);
 
 typedef struct {
     sampled_event event;

@@ -56,12 +56,12 @@ static tb_bytes build_id_of_vdso(const mapping *code) {
     return build_id_in_memory(image, (const void *)(image + header->e_phoff), header->e_phnum);
 }
 
-static bool is_generated(const char *path) {
+bool holds_generated_code(const char *path) {
     static const char *const starts[] = {"//anon", "/memfd:", "/dev/zero", "/anon_hugepage",
-                                         "/SYSV"};
+                                         "/SYSV",  "[heap]",  "[stack",    "[anon"};
     for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
         if (strncmp(path, starts[i], strlen(starts[i])) == 0) return true;
-    return *path != '/' && strcmp(path, "[vdso]") != 0;
+    return !*path;
 }
 
 static bool define_module(tb_writer *writer, tb_module module) {
@@ -74,12 +74,14 @@ bool module_write(tb_writer *writer, uint32_t process, uint64_t time, const mapp
     snprintf(path, sizeof path, "%s", code->path);
     tb_module module = {process,   TB_MODULE_FILE,    time, code->start,
                         code->end, code->file_offset, path, code->build_id};
-    if (is_generated(path)) {
+    if (holds_generated_code(path)) {
         module.kind = TB_MODULE_JIT;
         module.path = "[jit]";
         module.file_offset = code->start;
+    } else if (strcmp(path, "[vdso]") == 0) {
+        module.build_id = build_id_of_vdso(code);
     } else if (!module.build_id.size) {
-        module.build_id = *path == '/' ? build_id_on_disk(code) : build_id_of_vdso(code);
+        module.build_id = build_id_on_disk(code);
     }
     /* With a build id, a copy found elsewhere under the same name can be trusted. */
     char *mark = strstr(path, " (deleted)");

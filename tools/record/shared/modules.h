@@ -15,6 +15,9 @@ typedef struct {
 /* The next line of a /proc/PID/maps; its path is valid until the next call. */
 bool mapping_read(FILE *maps, mapping *next);
 
+/* Whether the kernel's name for a mapping says that no file holds its code. */
+bool holds_generated_code(const char *path);
+
 /* Does nothing unless the mapping holds code. False if the writer has no room for it. */
 bool module_write(tb_writer *writer, uint32_t process, uint64_t time, const mapping *code);
 
