@@ -23,7 +23,8 @@ enum {
     RECORD_COMPRESSED2 = 83
 };
 
-enum { MISC_MMAP_BUILD_ID = 1 << 14, MISC_BUILD_ID_SIZE = 1 << 15, MISC_FILTERED_OUT = 1 << 15 /* LOST_SAMPLES that --filter left out on purpose */ };
+enum { MISC_MMAP_BUILD_ID = 1 << 14, MISC_BUILD_ID_SIZE = 1 << 15 };
+enum { MISC_FILTERED_OUT = 1 << 15 }; /* LOST_SAMPLES that --filter left out on purpose */
 
 typedef struct {
     uint32_t type;
