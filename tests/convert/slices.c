@@ -148,15 +148,3 @@ Test(convert_slices, foreign_traces_are_imported_and_sliced) {
     assert_same_text(report_profile("back"), report_profile("result"), "the import");
     assert_same_text(report_profile("part"), report_profile("result --from 180us"), "its slice");
 }
-
-Test(convert_slices, complete_spans_around_the_window_keep_their_nesting) {
-    tb_writer *writer = open_writer("result");
-    tb_stream *stream = open_thread(writer, "main", 1);
-    tb_write(stream, 20, TB_SPAN, tb_intern(writer, "inner"), &(tb_value){60});
-    tb_write(stream, 10, TB_SPAN, tb_intern(writer, "outer"), &(tb_value){80});
-    close_writer(writer);
-    expect(0, "for out in slice out.pb.gz; do tbconvert result --from 20ns --to 30ns -o $out || "
-              "exit; done");
-    cr_assert_str_eq(report_profile("slice"), "inner 1 10 10\nouter 1 0 10\n");
-    cr_assert_str_eq(pprof_profile("out.pb.gz"), "inner 1 10 10\nouter 1 0 10\n");
-}

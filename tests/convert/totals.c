@@ -3,6 +3,7 @@
 
 #include "convert/consumers.h"
 #include "convert/traces.h"
+#include "report/traces.h"
 
 TestSuite(convert_totals, .init = scratch_enter, .fini = scratch_leave);
 
@@ -62,62 +63,156 @@ Test(convert_totals, otf2) {
     compare_all("out.otf2", otf2_profile);
 }
 
-Test(convert_totals, random_windows_over_gaps_and_damage) {
+/* The last two are damaged. A complete span across a hole would only partly overlap its callers. */
+Test(convert_totals, random_filters_over_gaps_depth_and_damage) {
+    const unsigned kinds[] = {WITH_GAPS | WITH_CRASH,
+                              WITH_COMPLETE_SPANS | WITH_COARSE_CLOCK,
+                              WITH_COMPLETE_SPANS | WITH_GAPS | WITH_CRASH,
+                              WITH_DEEP_STACKS | WITH_GAPS,
+                              WITH_GAPS,
+                              WITH_DEEP_STACKS | WITH_GAPS};
+    const char *others[] = {"", "--min-duration 20us", "--name 'f[0-5]'"};
     uint64_t seed = 7;
-    for (unsigned round = 0; round < 24; round++) {
+    for (unsigned round = 0; round < 36; round++) {
         if (round % 6 == 0) {
             expect(0, "rm -rf result");
-            write_calls("result", round, 1600, WITH_GAPS | (round % 18 ? 0 : WITH_CRASH));
-            if (round % 12) damage_middle("result");
+            write_calls("result", round, 1600, kinds[round / 6]);
+            if (round / 6 >= 4) damage_middle("result");
         }
         char input[128];
-        uint64_t from = next_random(&seed) % 12000 * 125,
-                 length = 250000 + next_random(&seed) % 5000 * 125;
-        snprintf(input, sizeof input, "result --from %luns --to %luns %s", from, from + length,
-                 round % 5 == 4 ? "--name 'f[0-5]'" : "");
+        uint64_t from = next_random(&seed) % 10000 * 125;
+        snprintf(input, sizeof input, "result --from %luns --to %luns %s", from,
+                 from + 250000 + next_random(&seed) % 5000 * 125, others[round % 3]);
         expect(0,
-               "rm -rf out* slice; for out in slice out.pb.gz; do tbconvert %s -o $out || [ $? = 2 "
-               "] || exit; done",
+               "rm -rf out* slice; for out in slice out.otf2; do"
+               " tbconvert %s -o $out || [ $? = 2 ] || exit; done",
                input);
         const char *wanted = report_profile(input);
         assert_same_text(checked_profile("slice"), wanted, input);
-        assert_same_text(pprof_profile("out.pb.gz"), wanted, input);
+        assert_same_text(otf2_profile("out.otf2"), wanted, input);
     }
 }
 
+/* The profile that the report, a slice and an export must all give for `result`. */
+static void expect_everywhere(const char *filters, const char *profile) {
+    char input[128];
+    snprintf(input, sizeof input, "result %s", filters);
+    expect(0,
+           "rm -rf out* slice; for out in slice out.otf2; do"
+           " tbconvert %s -o $out || [ $? = 2 ] || exit; done",
+           input);
+    assert_same_text(report_profile(input), profile, input);
+    assert_same_text(report_profile("slice"), profile, "the slice");
+    assert_same_text(otf2_profile("out.otf2"), profile, "the export");
+}
+
+static void write_span(trace t, const char *name, uint64_t start, uint64_t end) {
+    trace_event(t, start, TB_SPAN, name, &(tb_value){end - start});
+}
+
 Test(convert_totals, a_minimum_judges_spans_that_a_drop_opens_or_interrupts) {
-    tb_writer *writer = open_writer("result");
-    tb_stream *stream = open_thread(writer, "main", 1);
-    tb_enter(stream, 0, tb_intern(writer, "main"));
-    tb_write(stream, 10, TB_DROP, 0, (tb_value[]){{10}, {3}, {TB_DROP_UPSTREAM}, {0}, {3}});
-    for (uint64_t time = 25; time < 400; time += 100) tb_exit(stream, time);
-    close_writer(writer);
-    expect(0, "tbconvert result --min-duration 50ns -o out.pb.gz");
-    cr_assert_str_eq(pprof_profile("out.pb.gz"), "<unknown> 2 205 205\nmain 1 110 315\n");
+    trace t = trace_open("result", -1);
+    trace_play(t, "main@0");
+    trace_event(t, 10, TB_DROP, NULL, (tb_value[]){{10}, {3}, {TB_DROP_UPSTREAM}, {0}, {3}});
+    trace_play(t, "@25 @125 @225 @325");
+    trace_close(t);
+    expect_everywhere("--min-duration 50ns", "<unknown> 2 205 205\nmain 1 110 315\n");
+}
+
+Test(convert_totals, a_minimum_judges_a_span_whole_across_a_pause) {
+    trace t = trace_open("result", -1);
+    write_span(t, "first", 0, 60);
+    trace_play(t, "main@100");
+    trace_event(t, 110, TB_PAUSE, NULL, NULL);
+    trace_event(t, 120, TB_RESUME, NULL, NULL);
+    trace_play(t, "@200");
+    trace_close(t);
+    expect_everywhere("--min-duration 50ns", "first 1 60 60\nmain 1 90 90\n");
+}
+
+/* `main` and 199 calls of `f`. The second block of events has the last 149 enters. */
+static void write_deep_stack(void) {
+    trace t = trace_open("result", -1);
+    trace_play(t, "main@0");
+    tb_name f = tb_intern(t.writer, "f");
+    for (uint64_t time = 1; time < 200; time++) {
+        tb_enter(t.stream, time, f);
+        if (time == 50 || time == 199) tb_sync(t.writer, NULL);
+    }
+    trace_event(t, 200, TB_INSTANT, NULL, NULL);
+    tb_sync(t.writer, NULL);
+    tb_unwind(t.stream, 1000, 0);
+    trace_close(t);
+}
+
+Test(convert_totals, outer_spans_are_named_and_judged_in_a_deep_window) {
+    write_deep_stack();
+    expect_everywhere("--from 200ns --to 300ns", "f 199 100 100\nmain 1 0 100\n");
+    expect_everywhere("--from 200ns --to 300ns --min-duration 290ns",
+                      "f 10 100 100\nmain 1 0 100\n");
+}
+
+Test(convert_totals, a_span_that_lives_through_a_deep_hole_is_one_long_call) {
+    write_deep_stack();
+    expect(0, "at=$(tbdump --frames --json result | jq -s 'map(select(.section == \"events\"))[1]"
+              " | .offset + .size - 4') && printf hole | dd of=$(echo result/*.tb) bs=1 seek=$at "
+              "conv=notrunc");
+    expect_everywhere("", "f 199 850 850\nmain 1 1 851\n");
+    expect_everywhere("--min-duration 995ns", "f 5 850 850\nmain 1 1 851\n");
+}
+
+Test(convert_totals, a_drop_can_hide_many_enters) {
+    trace t = trace_open("result", -1);
+    trace_event(t, 0, TB_DROP, NULL, (tb_value[]){{10}, {200}, {TB_DROP_UPSTREAM}, {0}, {200}});
+    trace_event(t, 30, TB_INSTANT, NULL, NULL);
+    trace_close(t);
+    expect_everywhere("", "<unknown> 200 20 20\n");
+}
+
+Test(convert_totals, spans_that_a_window_makes_equal_keep_their_nesting) {
+    trace t = trace_open("result", -1);
+    trace_play(t, "main@0 called@20");
+    write_span(t, "inner", 40, 60);
+    write_span(t, "middle", 30, 60);
+    write_span(t, "short", 70, 80);
+    write_span(t, "long", 70, 85);
+    trace_play(t, "@90");
+    write_span(t, "outer", 10, 95);
+    trace_play(t, "@100");
+    trace_close(t);
+    expect_everywhere("--from 50ns --to 75ns",
+                      "called 1 10 25\ninner 1 10 10\nlong 1 0 5\n"
+                      "main 1 0 25\nmiddle 1 0 10\nouter 1 0 25\nshort 1 5 5\n");
+}
+
+Test(convert_totals, only_enters_and_exits_that_step_back_count_for_nothing) {
+    trace t = trace_open("result", -1);
+    trace_play(t, "main@0");
+    trace_event(t, 90, TB_INSTANT, NULL, NULL);
+    tb_sync(t.writer, NULL);
+    trace_play(t, "f@20 @30 g@25 @40 @100");
+    trace_close(t);
+    expect_everywhere("", "f 1 10 10\ng 1 10 10\nmain 1 80 100\n");
 }
 
 Test(convert_totals, open_spans_end_at_the_latest_event_not_the_last_written) {
-    tb_writer *writer = open_writer("result");
-    tb_stream *stream = open_thread(writer, "main", 1);
-    tb_enter(stream, 0, tb_intern(writer, "main"));
-    tb_instant(stream, 90, 0);
-    tb_instant(stream, 20, 0);
-    close_writer(writer);
-    expect(0, "tbconvert result -o out.pb.gz");
-    cr_assert_str_eq(pprof_profile("out.pb.gz"), "main 1 90 90\n");
+    trace t = trace_open("result", -1);
+    trace_play(t, "main@0");
+    trace_event(t, 80, TB_SEND, NULL, (tb_value[]){{10}, {1}, {0}, {8}, {0}});
+    trace_event(t, 20, TB_INSTANT, NULL, NULL);
+    trace_close(t);
+    expect_everywhere("", "main 1 90 90\n");
 }
 
-Test(convert_totals, a_window_can_start_or_end_in_a_pause) {
-    tb_writer *writer = open_writer("result");
-    tb_stream *stream = open_thread(writer, "main", 1);
-    tb_enter(stream, 0, tb_intern(writer, "main"));
-    tb_write(stream, 10, TB_PAUSE, 0, NULL);
-    tb_write(stream, 60, TB_RESUME, 0, NULL);
-    tb_exit(stream, 100);
-    close_writer(writer);
-    expect(
-        0,
-        "tbconvert result --from 30ns -o late.pb.gz && tbconvert result --to 30ns -o early.pb.gz");
-    cr_assert_str_eq(pprof_profile("late.pb.gz"), "main 1 40 40\n");
-    cr_assert_str_eq(pprof_profile("early.pb.gz"), "main 1 10 10\n");
+Test(convert_totals, a_pause_ends_at_a_resume_an_enter_or_the_window) {
+    trace t = trace_open("result", -1);
+    trace_play(t, "main@0");
+    trace_event(t, 10, TB_PAUSE, NULL, NULL);
+    trace_event(t, 60, TB_RESUME, NULL, NULL);
+    trace_event(t, 70, TB_PAUSE, NULL, NULL);
+    trace_play(t, "f@80 @85 @100");
+    trace_close(t);
+    expect_everywhere("--from 30ns", "f 1 5 5\nmain 1 25 30\n");
+    expect_everywhere("--to 30ns", "main 1 10 10\n");
+    expect_everywhere("--name main", "main 1 40 40\n");
 }

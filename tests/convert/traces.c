@@ -7,7 +7,7 @@
 
 #include "support/harness.h"
 
-enum { THREADS = 3, DEEPEST = 12, FUNCTIONS = 9, TURNS = 8 };
+enum { THREADS = 3, SHALLOW = 12, DEEPEST = 300, FUNCTIONS = 9, TURNS = 8 };
 
 /* Perfetto reads the microseconds of JSON as doubles and rounds down; eighths stay exact. */
 enum { TICK = 125 };
@@ -33,7 +33,7 @@ tb_stream *open_thread(tb_writer *writer, const char *name, uint64_t thread) {
 typedef struct {
     tb_stream *stream;
     uint64_t time;
-    unsigned depth;
+    unsigned depth, complete_depth; /* of all open spans, and of the complete ones */
     struct {
         tb_name name;
         uint64_t time;
@@ -45,11 +45,13 @@ static void call(caller *self, tb_name name, bool complete) {
     self->open[self->depth].name = name;
     self->open[self->depth].time = self->time;
     self->open[self->depth++].complete = complete;
+    self->complete_depth += complete;
     if (!complete) tb_enter(self->stream, self->time, name);
 }
 
 static void leave(caller *self) {
     uint64_t start = self->open[--self->depth].time;
+    self->complete_depth -= self->open[self->depth].complete;
     if (!self->open[self->depth].complete)
         tb_exit(self->stream, self->time);
     else
@@ -72,12 +74,14 @@ static void write_gap(caller *self, uint64_t choice) {
 
 static void step(caller *self, const tb_name *names, uint64_t *seed, unsigned flags) {
     uint64_t choice = next_random(seed) % 1000;
-    self->time += TICK * (1 + next_random(seed) % 15);
-    if (choice < 4 && self->depth > 1 && (flags & WITH_GAPS) && !(flags & WITH_COMPLETE_SPANS))
+    uint64_t ticks = 1 + next_random(seed) % 15;
+    self->time += TICK * (flags & WITH_COARSE_CLOCK ? ticks / 13 * 40 : ticks);
+    bool deep = flags & WITH_DEEP_STACKS, returns = deep ? choice % 5 < 2 : choice % 2;
+    if (choice < 8 && self->depth > 1 && (flags & WITH_GAPS) && !self->complete_depth)
         write_gap(self, choice);
     else if (choice < 50)
         tb_instant(self->stream, self->time, names[0]);
-    else if (self->depth == DEEPEST || (self->depth > 1 && choice % 2))
+    else if (self->depth == (deep ? DEEPEST : SHALLOW) || (self->depth > 1 && returns))
         leave(self);
     else
         call(self, names[next_random(seed) % FUNCTIONS],

@@ -9,7 +9,9 @@ enum { TRACE_START = 1000000 };
 enum {
     WITH_COMPLETE_SPANS = 1, /* on the last thread, written after what is inside them */
     WITH_GAPS = 2,           /* drops and pauses */
-    WITH_CRASH = 4           /* the writer dies with spans open */
+    WITH_CRASH = 4,          /* the writer dies with spans open */
+    WITH_DEEP_STACKS = 8,    /* far deeper than a batch lists */
+    WITH_COARSE_CLOCK = 16   /* most steps take no time */
 };
 
 /* Adds a file in which three threads take turns, and make `steps` calls and returns each. A step

@@ -133,10 +133,7 @@ Test(report_spans, a_stack_of_depth_100000) {
     for (uint64_t i = 1; i <= DEPTH + 1; i++) tb_exit(t.stream, DEPTH + i);
     trace_close(t);
     expect_profile("--jobs 2 result", "f 100000 199999 199999 0, main 1 2 200001 0");
-    /* Until the outer spans are named, <unknown> may have total time, but no calls or self time. */
-    expect_json("--from 100us result",
-                "[.functions[] | select(.calls > 0) | [.function, .calls, .self_ns]]",
-                "[[\"f\",100000,\"100000\"],[\"main\",1,\"1\"]]");
+    expect_profile("--from 100us result", "f 100000 100000 100000 99999, main 1 1 100001 1");
     cr_assert_str_eq(expect(0, "tbreport --folded result | awk '{ n += $NF } END { print NR, n }'"),
                      "2049 200001\n");
     assert_contains(run("tbreport --memory 16M result").err, "too many threads or open spans");

@@ -1,5 +1,6 @@
 #include "cli/reading.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -82,6 +83,26 @@ static const struct argp_child children[] = {
 
 const struct argp reading_parser = {
     .options = filter_options, .parser = parse_filter, .children = children};
+
+bool matches_pattern(const char *pattern, const char *text) {
+    return !pattern || (text && (!strcmp(pattern, text) || !fnmatch(pattern, text, 0)));
+}
+
+bool is_among(tb_ranges set, uint64_t number) {
+    for (size_t i = 0; i < set.count; i++)
+        if (number >= set.ranges[i].first && number <= set.ranges[i].last) return true;
+    return !set.count;
+}
+
+uint32_t kinds_to_read(tb_file *file, const char *type) {
+    if (!type) return 0;
+    uint32_t kinds = 1U << TB_DROP | 1U << TB_PAUSE | 1U << TB_RESUME;
+    for (uint32_t kind = 1; tb_kind_name(kind); kind++)
+        kinds |= (uint32_t)matches_pattern(type, tb_kind_name(kind)) << kind;
+    for (tb_definition entry = {0}; tb_lookup_next(file, TB_SECTION_SCHEMAS, entry.id, &entry);)
+        kinds |= (uint32_t)matches_pattern(type, entry.schema.name) << entry.schema.kind % 32;
+    return kinds & 1U << TB_ENTER ? 0 : kinds;
+}
 
 void reading_tell(void *context, const tb_problem *problem) {
     reading *job = context;

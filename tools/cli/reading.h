@@ -16,6 +16,14 @@ typedef struct {
 /* PATH..., --memory and the filters, as an argp child whose input is a zeroed `reading`. */
 extern const struct argp reading_parser;
 
+/* As the reader matches: by fnmatch(3), or letter for letter, as C++ names need. NULL takes all. */
+bool matches_pattern(const char *pattern, const char *text);
+bool is_among(tb_ranges set, uint64_t number);
+
+/* If --type selects no enter of the file, the kinds to read so that the index can skip blocks; else
+ * 0. The reader cannot apply --type and --name to spans: what it left out would look like holes. */
+uint32_t kinds_to_read(tb_file *file, const char *type);
+
 /* A trace in another format is imported first. NULL after saying why. The reader's callbacks get
  * `job` as their context. */
 tb_reader *reading_open(reading *job);

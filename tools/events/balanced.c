@@ -25,8 +25,8 @@ static void show_progress(void *context, uint64_t done, uint64_t total) {
 static void read_batches(balancer *self, tb_reader *reader, size_t memory) {
     source_file *source = &self->source;
     source->labels = labels_open(source->file, &source->options, memory);
-    self->covering = sorter_new(memory / 4);
     self->sink->begin_file(self->sink, source);
+    balancer_start(self, memory / 4);
     for (const tb_batch *batch; (batch = tb_reader_next_batch(reader));) balancer_add(self, batch);
     balancer_finish(self);
     labels_close(source->labels);
@@ -55,17 +55,6 @@ static void read_file(reading *job, event_sink *sink, source_file source, size_t
     tb_reader_close(reader, NULL);
 }
 
-/* If --type selects no enter, the kinds to read, so that the index can skip blocks; else 0. */
-static uint32_t kinds_to_read(tb_file *file, const char *type) {
-    if (!type) return 0;
-    uint32_t kinds = 1U << TB_DROP | 1U << TB_PAUSE | 1U << TB_RESUME;
-    for (uint32_t kind = 1; tb_kind_name(kind); kind++)
-        kinds |= (uint32_t)matches_pattern(type, tb_kind_name(kind)) << kind;
-    for (tb_definition entry = {0}; tb_lookup_next(file, TB_SECTION_SCHEMAS, entry.id, &entry);)
-        kinds |= (uint32_t)matches_pattern(type, entry.schema.name) << entry.schema.kind % 32;
-    return kinds & 1U << TB_ENTER ? 0 : kinds;
-}
-
 /* What is common to the files: the window counts from the start of the whole result. */
 static source_file describe_sources(const reading *job, tb_reader *result) {
     source_file source = {.options = job->options};
@@ -76,6 +65,8 @@ static source_file describe_sources(const reading *job, tb_reader *result) {
     if (options->to) options->to = add_saturating(source.start, options->to);
     options->flags &= ~(uint32_t)TB_FROM_START;
     options->more_paths = NULL;
+    options->on_problem = NULL; /* only the main reading of each file tells */
+    options->on_progress = NULL;
     return source;
 }
 

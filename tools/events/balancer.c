@@ -2,16 +2,20 @@
 
 #include <string.h>
 
-#include "events/outer_spans.h"
+#include "events/omissions.h"
 #include "events/span_stack.h"
 
 typedef struct {
     span_stack stack;
     bool anchored; /* `stack` is the one before event `next` */
     bool begun;    /* `reached` is known */
+    bool in_hole;  /* the spans wait for the end of a hole, and not of a pause */
     uint64_t next, reached;
+    uint64_t lasted; /* the latest end of a duration, in the window */
     ARRAY_OF(hole) holes;
     size_t holes_done;
+    word_array early; /* saved events that last into the window, outermost first */
+    size_t early_done;
 } stream_state;
 
 static uint64_t in_window(const balancer *self, uint64_t time) {
@@ -20,7 +24,12 @@ static uint64_t in_window(const balancer *self, uint64_t time) {
 }
 
 static void reach(stream_state *stream, uint64_t time) {
-    if (time > stream->reached) stream->reached = time;
+    stream->reached = larger(stream->reached, time);
+}
+
+/* Where spans end that a hole or the end of the stream cuts. */
+static uint64_t last_known(const stream_state *stream) {
+    return larger(stream->reached, stream->lasted);
 }
 
 static stream_state *find_stream(balancer *self, uint32_t id, const tb_stream_info *info) {
@@ -30,6 +39,7 @@ static stream_state *find_stream(balancer *self, uint32_t id, const tb_stream_in
     track *made = &stream->stack.track;
     made->info =
         info ? *info : *(tb_stream_info *)tool_need(tb_lookup_stream(self->source.file, id));
+    made->info.file = self->source.file; /* `info` may be that of a passing reader */
     made->info.name = tool_need(strdup(made->info.name));
     made->info.process_name = tool_need(strdup(made->info.process_name));
     made->info.host = tool_need(strdup(made->info.host));
@@ -68,29 +78,13 @@ static void adopt(balancer *self, stream_state *stream, stacked_span open, uint6
 /* Each is a call of its own, up to a number that keeps the output in proportion to the input. */
 static void adopt_hidden(balancer *self, stream_state *stream, uint64_t count, bool wanted,
                          uint64_t time) {
-    enum { MOST_APART = 64 };
+    enum { ALWAYS_APART = 64, MOST_APART = 1 << 20 };
+    bool are_many = (self->hidden_spans += count) > MOST_APART;
     for (uint64_t left = count, each; left; left -= each) {
-        each = left > MOST_APART ? left - MOST_APART : 1;
+        each = are_many && left > ALWAYS_APART ? left - ALWAYS_APART : 1;
+        if (wanted) omit("spans of unknown name left out, past a million", each - 1);
         adopt(self, stream, (stacked_span){{.time = time}, each, wanted}, time, CUT_BY_LOSS);
     }
-}
-
-/* Opens what is open before the batch and not yet on the stack. */
-static void adopt_open_spans(balancer *self, stream_state *stream, const tb_batch *batch,
-                             uint64_t time, cut_reason cut) {
-    span_stack *stack = &stream->stack;
-    uint32_t unlisted = batch->depth - batch->open_count;
-    if (stack->depth < unlisted) {
-        span_list outer = {0};
-        find_outer_spans(&self->source, batch, &outer);
-        adopt_hidden(self, stream, unlisted - outer.count, true, time);
-        while (outer.count)
-            adopt(self, stream, (stacked_span){outer.items[--outer.count], 1, true}, time, cut);
-        free(outer.items);
-    }
-    uint32_t lasting = self->long_only ? long_spans_resumed(self->long_only, batch) : UINT32_MAX;
-    for (uint64_t i = stack->depth - unlisted; i < batch->open_count; i++)
-        adopt(self, stream, (stacked_span){batch->open[i], 1, i < lasting}, time, cut);
 }
 
 /* Gives the sink an event with a duration, cut to the window. */
@@ -108,6 +102,62 @@ static void send_lasting(balancer *self, trace_event event, uint64_t closed) {
     event.time = start;
     event.values = values;
     self->sink->event(self->sink, &event);
+}
+
+/* The window gives spans equal times, and of such the first is taken as outermost. So those that
+ * reach its start come first, and those that reach only its end last, in the order of their own. */
+static void keep_early(void *unused, const trace_event *event, const trace_event *none) {
+    (void)unused, (void)none;
+    size_t words = event_words(event);
+    event_save(ARRAY_EXTEND(((stream_state *)event->track)->early, words), event);
+}
+
+static void send_early(balancer *self, stream_state *stream, uint64_t before) {
+    while (stream->early_done < stream->early.count) {
+        loaded_event next;
+        const uint64_t *words = stream->early.items;
+        const uint64_t *rest = event_load(words + stream->early_done, &stream->stack.track, &next);
+        if (next.event.time >= before) return;
+        stream->early_done = (size_t)(rest - words);
+        send_lasting(self, next.event, 0);
+    }
+}
+
+static void send_late(void *self, const trace_event *event, const trace_event *none) {
+    (void)none;
+    send_lasting(self, *event, 0);
+}
+
+void balancer_start(balancer *self, size_t memory) {
+    tb_reader_options moment = self->source.options;
+    self->late = sorter_new(memory);
+    if (!moment.from) return;
+    moment.to = add_saturating(moment.from, 1);
+    moment.kinds = 1U << TB_SPAN | 1U << TB_SEND | 1U << TB_RECEIVE | 1U << TB_COLLECTIVE;
+    sorter *early = sorter_new(memory);
+    tb_reader *reader = tb_reader_open(self->source.path, &moment, NULL);
+    for (const tb_event *e; (e = tb_reader_next(reader));) {
+        track *owner = &find_stream(self, e->stream->id, e->stream)->stack.track;
+        trace_event event = {owner, e->time, e->site, .values = e->values};
+        if (e->time < moment.from && is_wanted(self, &event, e->number))
+            sort_pair(early, &event, NULL);
+    }
+    tb_reader_close(reader, NULL);
+    replay_sorted(early, self->source.tracks.items, keep_early, NULL);
+}
+
+/* Opens what is open before the batch and not yet on the stack. */
+static void adopt_open_spans(balancer *self, stream_state *stream, const tb_batch *batch,
+                             uint64_t time, cut_reason cut) {
+    span_stack *stack = &stream->stack;
+    uint32_t unlisted = batch->depth - batch->open_count;
+    if (stack->depth < unlisted) adopt_hidden(self, stream, unlisted - stack->depth, true, time);
+    uint64_t lasting =
+        self->long_only ? stack->depth + long_spans_resumed(self->long_only, batch) : UINT64_MAX;
+    for (const tb_span *span; (span = open_span_at(batch, stack->depth));) {
+        send_early(self, stream, span->time);
+        adopt(self, stream, (stacked_span){*span, 1, stack->depth < lasting}, time, cut);
+    }
 }
 
 /* Ends the spans deeper than `depth`; the others live through the drop. */
@@ -145,7 +195,7 @@ static void send_hole(balancer *self, stream_state *stream, hole gap, const tb_b
     uint64_t end = batch                  ? batch->begin
                    : gap.to != TB_UNKNOWN ? in_window(self, gap.to)
                                           : TB_UNKNOWN;
-    uint64_t start = stream->begun            ? stream->reached
+    uint64_t start = stream->begun            ? last_known(stream)
                      : gap.from != TB_UNKNOWN ? gap.from
                      : end != TB_UNKNOWN      ? end
                                               : self->source.start;
@@ -155,21 +205,21 @@ static void send_hole(balancer *self, stream_state *stream, hole gap, const tb_b
         {end - start}, {gap.lost == TB_UNKNOWN ? 0 : gap.lost}, {TB_DROP_DAMAGE}};
     tb_site site = {
         .field_types = types, .type = TB_DROP, .kind = TB_DROP, .field_count = DROP_FIELDS};
+    stream->in_hole |= !stream->stack.suspended;
     send_drop(self, stream, &(trace_event){&stream->stack.track, start, site, .values = values},
               batch ? stack_shared_depth(&stream->stack, batch) : 0);
     stream->reached = end;
     stream->begun = true;
 }
 
-/* True if there were any before `batch`. */
-static bool send_holes(balancer *self, stream_state *stream, const tb_batch *batch) {
-    size_t before = stream->holes_done;
-    for (; stream->holes_done < stream->holes.count; stream->holes_done++) {
-        hole gap = stream->holes.items[stream->holes_done];
-        if (batch && gap.first >= batch->first_number) break;
-        send_hole(self, stream, gap, batch);
-    }
-    return stream->holes_done > before;
+static bool follows_hole(const stream_state *stream, const tb_batch *batch) {
+    return stream->holes_done < stream->holes.count &&
+           (!batch || stream->holes.items[stream->holes_done].first < batch->first_number);
+}
+
+static void send_holes(balancer *self, stream_state *stream, const tb_batch *batch) {
+    while (follows_hole(stream, batch))
+        send_hole(self, stream, stream->holes.items[stream->holes_done++], batch);
 }
 
 void balancer_note_loss(balancer *self, const tb_problem *problem) {
@@ -196,50 +246,30 @@ static void share_out_holes(balancer *self, bool at_end) {
     self->holes.count = waiting;
 }
 
-/* Whether the open spans of a batch are to be followed. They are not if the filters select no spans
- * of its stream, nor if it holds only long events that were written outside the window. */
-static bool tells_of_spans(const balancer *self, const stream_state *stream,
-                           const tb_batch *batch) {
-    const tb_reader_options *filters = &self->source.options;
-    if (filters->kinds || !is_among(filters->threads, batch->stream->thread)) return false;
-    bool past = filters->to && stream->reached >= filters->to;
-    if (!past && (!batch->count || batch->begin < batch->end || !(filters->from || filters->to)))
-        return true;
-    for (uint32_t i = 0; i < batch->count; i++) {
-        uint32_t kind = batch->sites[batch->site_of[i]].kind;
-        if (!TB_HAS_DURATION(kind) || (kind == TB_DROP && !past)) return true;
-    }
-    return false;
-}
-
 static void anchor(balancer *self, stream_state *stream, const tb_batch *batch) {
-    bool lost = send_holes(self, stream, batch);
+    const tb_reader_options *filters = &self->source.options;
+    bool lost = follows_hole(stream, batch);
     if (!lost && stream->anchored && stream->next == batch->first_number) return;
-    stream->anchored = tells_of_spans(self, stream, batch);
+    stream->anchored = tells_of_spans(filters, batch, stream->reached);
+    tb_batch whole = stream->anchored ? with_outer_spans(filters, batch, &self->outer) : *batch;
+    send_holes(self, stream, &whole);
     if (!stream->anchored) return;
-    cut_reason cut = lost || !self->source.options.from ? CUT_BY_LOSS : CUT_BY_WINDOW;
     uint64_t time = lost ? stream->reached : batch->begin;
-    stack_cut(&stream->stack, stack_shared_depth(&stream->stack, batch), stream->reached,
+    stack_cut(&stream->stack, stack_shared_depth(&stream->stack, &whole), last_known(stream),
               CUT_BY_WINDOW);
     reach(stream, time);
-    if (lost) stack_resume(&stream->stack, time);
-    adopt_open_spans(self, stream, batch, time, cut);
-}
-
-/* Cut to the window such spans all look alike, so they must come outermost first. */
-static bool covers_window(const balancer *self, const trace_event *event) {
-    const tb_reader_options *window = &self->source.options;
-    return window->to && event->time < window->from && event_end(event) >= window->to;
-}
-
-static void send_covering(void *self, const trace_event *span, const trace_event *none) {
-    (void)none;
-    send_lasting(self, *span, 0);
+    if (stream->in_hole) stack_resume(&stream->stack, time);
+    stream->in_hole = false;
+    adopt_open_spans(self, stream, &whole, time,
+                     lost || !filters->from ? CUT_BY_LOSS : CUT_BY_WINDOW);
+    send_early(self, stream, UINT64_MAX);
 }
 
 static void take_other(balancer *self, stream_state *stream, const trace_event *event,
                        uint64_t number) {
     uint32_t kind = event->site.kind;
+    if (event->time >= self->source.options.from) send_early(self, stream, UINT64_MAX);
+    stream->lasted = larger(stream->lasted, in_window(self, event_end(event)));
     if (kind == TB_DROP) {
         take_drop(self, stream, event, number);
     } else if (kind == TB_PAUSE || kind == TB_RESUME) {
@@ -250,8 +280,10 @@ static void take_other(balancer *self, stream_state *stream, const trace_event *
     } else if (is_wanted(self, event, number)) {
         if (!TB_HAS_DURATION(kind))
             self->sink->event(self->sink, event);
-        else if (covers_window(self, event))
-            sort_pair(self->covering, event, NULL);
+        else if (event->time < self->source.options.from)
+            return; /* it is among the early ones */
+        else if (self->source.options.to && event_end(event) >= self->source.options.to)
+            sort_pair(self->late, event, NULL);
         else
             send_lasting(self, *event, 0);
     }
@@ -287,11 +319,12 @@ void balancer_finish(balancer *self) {
     track **tracks = self->source.tracks.items;
     for (size_t i = 0; i < self->source.tracks.count; i++) {
         stream_state *stream = (stream_state *)tracks[i];
+        send_early(self, stream, UINT64_MAX);
         send_holes(self, stream, NULL);
-        bool at_window = self->source.options.to && stream->reached >= self->source.options.to;
-        stack_cut(&stream->stack, 0, stream->reached, at_window ? CUT_BY_WINDOW : CUT_BY_END);
+        uint64_t end = last_known(stream), to = self->source.options.to;
+        stack_cut(&stream->stack, 0, end, to && end >= to ? CUT_BY_WINDOW : CUT_BY_END);
     }
-    replay_sorted(self->covering, tracks, send_covering, self);
+    replay_sorted(self->late, tracks, send_late, self);
     self->sink->end_file(self->sink);
     for (size_t i = 0; i < self->source.tracks.count; i++) {
         stream_state *stream = (stream_state *)tracks[i];
@@ -300,8 +333,10 @@ void balancer_finish(balancer *self) {
         free((char *)tracks[i]->info.host);
         free(stream->stack.spans.items);
         free(stream->holes.items);
+        free(stream->early.items);
     }
     id_map_free_values(&self->streams);
     free(tracks);
     free(self->holes.items);
+    free(self->outer.items);
 }

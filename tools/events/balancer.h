@@ -4,6 +4,7 @@
 
 #include "containers/id_map.h"
 #include "events/long_spans.h"
+#include "events/open_spans.h"
 #include "events/span_sorter.h"
 
 typedef struct {
@@ -16,9 +17,14 @@ typedef struct {
     event_sink *sink;
     long_spans *long_only; /* or NULL */
     id_map streams;
-    sorter *covering;     /* complete spans that cover the whole window */
-    ARRAY_OF(hole) holes; /* reported, but not yet given to their streams */
+    sorter *late; /* events with a duration that reaches the end of the window */
+    span_list outer;
+    uint64_t hidden_spans; /* so far */
+    ARRAY_OF(hole) holes;  /* reported, but not yet given to their streams */
 } balancer;
+
+/* Once the sink has begun the file. */
+void balancer_start(balancer *self, size_t memory);
 
 /* Safe inside the reader's callback. */
 void balancer_note_loss(balancer *self, const tb_problem *problem);

@@ -1,7 +1,5 @@
 #include "events/labels.h"
 
-#include <fnmatch.h>
-
 #include "cli/output.h"
 #include "containers/id_map.h"
 #include "events/trace_event.h"
@@ -24,10 +22,6 @@ struct labels {
 
 /* A frame's scope is its process; these two lie above every process id. */
 static const uint32_t NAME_SCOPE = UINT32_MAX, UNNAMED_SCOPE = UINT32_MAX - 1;
-
-bool matches_pattern(const char *pattern, const char *text) {
-    return !pattern || (text && (fnmatch(pattern, text, 0) == 0 || strcmp(pattern, text) == 0));
-}
 
 labels *labels_open(tb_file *file, const tb_reader_options *filters, size_t memory) {
     labels *known = tool_need(calloc(1, sizeof *known));

@@ -25,9 +25,6 @@ typedef struct {
     char *fields[TB_MAX_FIELDS];
 } type_label;
 
-/* As the reader matches: by fnmatch(3), or letter for letter. NULL selects all. */
-bool matches_pattern(const char *pattern, const char *text);
-
 typedef struct labels labels;
 
 /* `filters` gives the patterns for `wanted`. */

@@ -2,9 +2,11 @@
 
 #include <string.h>
 
-#include "containers/array.h"
 #include "containers/id_map.h"
 #include "containers/number_queue.h"
+#include "containers/numbers.h"
+#include "events/fields.h"
+#include "events/open_spans.h"
 
 /* A mark places an enter or exit in its stream. A span that was open before a batch has the mark
  * just below that of the batch's first event. */
@@ -21,9 +23,11 @@ typedef struct {
 } open_span;
 
 typedef struct {
-    bool begun;
+    bool begun, anchored;
     uint32_t file_index;
     uint64_t first, next; /* the event numbers scouted */
+    uint64_t reached;     /* the latest time */
+    uint64_t unlisted;    /* spans around those in `open` */
     ARRAY_OF(open_span) open;
     size_t proved;     /* the outermost spans, already known to be long */
     number_queue kept; /* marks, ascending */
@@ -31,6 +35,8 @@ typedef struct {
 
 struct long_spans {
     tb_reader *scout;
+    tb_reader_options filters;
+    span_list outer;
     uint64_t minimum;
     bool finished;
     uint32_t file_index; /* that the scout is in */
@@ -52,6 +58,7 @@ static scouted_stream *find_stream(long_spans *filter, const tb_stream_info *inf
 }
 
 static void reach_time(long_spans *filter, scouted_stream *stream, uint64_t time) {
+    stream->reached = larger(stream->reached, time);
     for (; stream->proved < stream->open.count; stream->proved++) {
         open_span span = stream->open.items[stream->proved];
         if (time < span.time || time - span.time < filter->minimum) break;
@@ -61,44 +68,55 @@ static void reach_time(long_spans *filter, scouted_stream *stream, uint64_t time
 
 /* True if any of the closed spans was long. */
 static bool close_spans(scouted_stream *stream, uint64_t count) {
-    stream->open.count -= count < stream->open.count ? count : stream->open.count;
+    size_t listed = smaller(count, stream->open.count);
+    stream->open.count -= listed;
+    stream->unlisted -= smaller(count - listed, stream->unlisted);
     if (stream->proved <= stream->open.count) return false;
     stream->proved = stream->open.count;
     return true;
 }
 
-static void resume(scouted_stream *stream, const tb_batch *batch) {
+/* A span that lives through the break is judged as a whole. */
+static void resume(long_spans *filter, scouted_stream *stream, const tb_batch *batch) {
     if (!stream->begun) stream->first = batch->first_number;
     stream->begun = true;
     stream->file_index = batch->stream->file_index;
-    close_spans(stream, UINT64_MAX);
-    for (uint32_t i = 0; i < batch->open_count; i++)
-        *ARRAY_PUSH(stream->open) =
-            (open_span){batch->open[i].time, resumed_mark(batch->first_number)};
+    if (!(stream->anchored = tells_of_spans(&filter->filters, batch, stream->reached))) return;
+    tb_batch whole = with_outer_spans(&filter->filters, batch, &filter->outer);
+    const tb_span *told;
+    while (stream->open.count &&
+           !((told = open_span_at(&whole, stream->unlisted + stream->open.count - 1)) &&
+             told->time <= ARRAY_LAST(stream->open)->time))
+        close_spans(stream, 1);
+    if (!stream->open.count) stream->unlisted = whole.depth - whole.open_count;
+    while ((told = open_span_at(&whole, stream->unlisted + stream->open.count)))
+        *ARRAY_PUSH(stream->open) = (open_span){told->time, resumed_mark(batch->first_number)};
 }
 
 static void scout_exit(long_spans *filter, scouted_stream *stream, uint64_t time, uint64_t mark) {
     reach_time(filter, stream, time);
     /* With none open, the span lies outside all that the batches have listed. */
-    if (!stream->open.count || close_spans(stream, 1))
-        queue_push(&stream->kept, &filter->store, mark);
+    bool unlisted = !stream->open.count;
+    if (close_spans(stream, 1) || unlisted) queue_push(&stream->kept, &filter->store, mark);
 }
 
 static void scout_drop(long_spans *filter, scouted_stream *stream, uint64_t time,
                        const tb_value *values, uint64_t mark) {
-    enum { CLOSED = 3, OPENED = 4, MOST_HIDDEN = 1 << 16 };
+    enum { MOST_HIDDEN = 1 << 16 };
+    uint64_t end = add_saturating(time, values[FIELD_DURATION].u);
     reach_time(filter, stream, time);
-    close_spans(stream, values[CLOSED].u);
-    for (uint64_t i = 0; i < values[OPENED].u && i < MOST_HIDDEN; i++)
-        *ARRAY_PUSH(stream->open) = (open_span){time + values[0].u, mark};
+    close_spans(stream, values[DROP_CLOSED].u);
+    for (uint64_t i = 0; i < smaller(values[DROP_OPENED].u, MOST_HIDDEN); i++)
+        *ARRAY_PUSH(stream->open) = (open_span){end, mark};
+    reach_time(filter, stream, smaller(end, filter->filters.to ? filter->filters.to : end));
 }
 
 static void scout_batch(long_spans *filter, const tb_batch *batch) {
     if (!batch->stream->user) batch->stream->user = find_stream(filter, batch->stream);
     scouted_stream *stream = batch->stream->user;
-    if (!stream->begun || stream->next != batch->first_number) resume(stream, batch);
+    if (!stream->anchored || stream->next != batch->first_number) resume(filter, stream, batch);
     const tb_value *values = batch->values;
-    for (uint32_t i = 0; i < batch->count; i++) {
+    for (uint32_t i = 0; stream->anchored && i < batch->count; i++) {
         const tb_site *site = &batch->sites[batch->site_of[i]];
         uint64_t time = batch->times[i], mark = event_mark(batch->first_number + i);
         if (site->kind == TB_ENTER) *ARRAY_PUSH(stream->open) = (open_span){time, mark};
@@ -106,7 +124,7 @@ static void scout_batch(long_spans *filter, const tb_batch *batch) {
         if (site->kind == TB_DROP) scout_drop(filter, stream, time, values, mark);
         values += site->field_count;
     }
-    reach_time(filter, stream, batch->end);
+    if (stream->anchored) reach_time(filter, stream, batch->end);
     stream->next = batch->first_number + batch->count;
     filter->file_index = stream->file_index;
 }
@@ -169,7 +187,12 @@ long_spans *long_spans_open(const char *path, const tb_reader_options *options, 
         return NULL;
     }
     long_spans *filter = tool_need(calloc(1, sizeof *filter));
+    uint64_t start = 0;
+    if (all_kinds.flags & TB_FROM_START) tb_reader_extent(scout, &start, NULL);
+    if (all_kinds.from) all_kinds.from = add_saturating(start, all_kinds.from);
+    if (all_kinds.to) all_kinds.to = add_saturating(start, all_kinds.to);
     filter->scout = scout;
+    filter->filters = all_kinds;
     filter->minimum = minimum;
     return filter;
 }
@@ -184,6 +207,7 @@ void long_spans_close(long_spans *filter) {
         free(stream);
     }
     id_map_clear(&filter->streams);
+    free(filter->outer.items);
     spill_close(&filter->store.file);
     tb_reader_close(filter->scout, NULL); /* the reader itself has told of any loss */
     free(filter);

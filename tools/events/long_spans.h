@@ -18,8 +18,8 @@ void long_spans_close(long_spans *filter);
 /* Whether to keep an event. Ask about each stream's events in order; you may skip some. */
 bool long_spans_keep(long_spans *filter, const tb_event *event);
 
-/* Of the spans in `open` of a batch that starts a stream or follows a gap in its numbers, how many
- * to keep: they are the outermost. Ask before the batch's events. */
+/* Of the spans that with_outer_spans lists for a batch and that were not open before the break, how
+ * many to keep: they are the outermost. Ask before the batch's events. */
 uint32_t long_spans_resumed(long_spans *filter, const tb_batch *batch);
 
 /* Of the spans that the TB_DROP with this number opens, how many to keep. */

@@ -31,14 +31,18 @@ typedef struct {
     word_array endings;
 } nested;
 
-static bool is_ordered(const tb_batch *batch, uint64_t *latest, bool points_in_any_order) {
+static bool is_ordered(const nested *self, const tb_batch *batch, uint64_t *latest) {
+    uint64_t to = self->source->options.to;
+    if (batch->depth) *latest = larger(*latest, batch->begin); /* spans may be cut there */
     const tb_value *values = batch->values;
     for (uint32_t i = 0; i < batch->count; i++) {
         const tb_site *site = &batch->sites[batch->site_of[i]];
         bool lasts = TB_HAS_DURATION(site->kind);
-        if (lasts || site->kind <= TB_EXIT || !points_in_any_order) {
+        if (lasts || site->kind <= TB_EXIT || site->kind >= TB_PAUSE ||
+            !self->sink->points_in_any_order) {
             if (batch->times[i] < *latest) return false;
             *latest = add_saturating(batch->times[i], lasts ? values[FIELD_DURATION].u : 0);
+            if (to && *latest >= to) return false; /* the balancer sends it last */
         }
         values += site->field_count;
     }
@@ -48,16 +52,14 @@ static bool is_ordered(const tb_batch *batch, uint64_t *latest, bool points_in_a
 /* A first reading, far cheaper than sorting, finds the streams that need it. */
 static void survey(nested *self) {
     tb_reader_options options = self->source->options;
-    options.on_problem = NULL;
-    options.on_progress = NULL;
+    options.type = options.name = NULL; /* gaps and hidden spans move the time of those shown */
     tb_reader *reader = tb_reader_open(self->source->path, &options, NULL);
     id_map latest = {0};
     for (const tb_batch *batch; (batch = tb_reader_next_batch(reader));) {
         uint32_t id = batch->stream->id;
         uint64_t time = id_map_get(&latest, id);
-        if (!time) time = options.from; /* what starts earlier may come last */
-        if (!is_ordered(batch, &time, self->sink->points_in_any_order))
-            id_map_set(&self->unordered, id, true);
+        if (!time) time = options.from; /* what starts earlier, the balancer sends first */
+        if (!is_ordered(self, batch, &time)) id_map_set(&self->unordered, id, true);
         if (time) id_map_set(&latest, id, time);
     }
     id_map_clear(&latest);
@@ -91,7 +93,7 @@ static void pass_through(lane_sink *sink, lane *on, const trace_event *event) {
     }
     /* A live stream can step back after the survey. */
     if (event->time < on->time)
-        omit("events moved forward to keep the order of time", 1);
+        omit(MOVED_FORWARD, 1);
     else
         on->time = event->time;
     if (kind == TB_ENTER) {

@@ -1,6 +1,7 @@
 #include "events/omissions.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "containers/array.h"
 
@@ -14,7 +15,7 @@ static ARRAY_OF(omission) omissions;
 void omit(const char *what, uint64_t count) {
     if (!count) return;
     size_t i = 0;
-    while (i < omissions.count && omissions.items[i].what != what) i++;
+    while (i < omissions.count && strcmp(omissions.items[i].what, what) != 0) i++;
     if (i == omissions.count) *ARRAY_PUSH(omissions) = (omission){what, 0};
     omissions.items[i].count += count;
 }

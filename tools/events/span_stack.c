@@ -1,40 +1,65 @@
 #include "events/span_stack.h"
 
-#include "events/outer_spans.h"
+#include "events/omissions.h"
+#include "events/open_spans.h"
+
+static uint64_t advance_clock(span_stack *stack, uint64_t time) {
+    return stack->sink->splits_at_gaps ? stack->clock = larger(stack->clock, time) : time;
+}
+
+static inline void send_real(span_stack *stack, const trace_event *event, bool wanted) {
+    if (advance_clock(stack, event->time) == event->time) {
+        if (wanted) stack->sink->event(stack->sink, event);
+    } else if (wanted) {
+        trace_event moved = *event;
+        moved.time = stack->clock;
+        omit(MOVED_FORWARD, 1);
+        stack->sink->event(stack->sink, &moved);
+    }
+}
 
 static void send_enter(span_stack *stack, const stacked_span *open, uint64_t time, cut_reason cut) {
     tb_site site = {
         .frame = open->span.frame, .name = open->span.name, .type = TB_ENTER, .kind = TB_ENTER};
-    trace_event enter = {&stack->track, time, site, .cut_start = cut};
+    trace_event enter = {&stack->track, advance_clock(stack, time), site, .cut_start = cut};
     if (open->wanted) stack->sink->event(stack->sink, &enter);
 }
 
 static void send_exit(span_stack *stack, const stacked_span *open, uint64_t time, cut_reason cut) {
-    trace_event exit = {&stack->track, time, {.type = TB_EXIT, .kind = TB_EXIT}, .cut_end = cut};
+    tb_site site = {.type = TB_EXIT, .kind = TB_EXIT};
+    trace_event exit = {&stack->track, advance_clock(stack, time), site, .cut_end = cut};
     if (open->wanted) stack->sink->event(stack->sink, &exit);
 }
 
+/* Any enter or exit ends a pause. A sink that does not get that event must be told. */
+static void end_pause(span_stack *stack, uint64_t time, bool wanted) {
+    if (!stack->suspended) return;
+    trace_event resume = {&stack->track, time, .site = {.type = TB_RESUME, .kind = TB_RESUME}};
+    if (!wanted) stack->sink->event(stack->sink, &resume);
+    stack_resume(stack, time);
+}
+
 void stack_enter(span_stack *stack, const trace_event *enter, bool wanted) {
-    if (stack->suspended) stack_resume(stack, enter->time);
+    end_pause(stack, enter->time, wanted);
     tb_span span = {enter->time, enter->site.frame, enter->site.name};
     *ARRAY_PUSH(stack->spans) = (stacked_span){span, 1, wanted};
     stack->depth++;
-    if (wanted) stack->sink->event(stack->sink, enter);
+    send_real(stack, enter, wanted);
 }
 
 void stack_exit(span_stack *stack, const trace_event *exit) {
     if (!stack->depth) return;
-    if (stack->suspended) stack_resume(stack, exit->time);
     stacked_span *open = ARRAY_LAST(stack->spans);
+    end_pause(stack, exit->time, open->wanted && open->count == 1);
     stack->depth--;
     if (--open->count) return;
     stack->spans.count--;
-    if (open->wanted) stack->sink->event(stack->sink, exit);
+    send_real(stack, exit, open->wanted);
 }
 
 void stack_adopt(span_stack *stack, stacked_span span, uint64_t time, cut_reason cut) {
     if (!span.count) return;
-    stack_resume(stack, time);
+    end_pause(stack, time, span.wanted);
     *ARRAY_PUSH(stack->spans) = span;
     stack->depth += span.count;
     send_enter(stack, &span, time, cut);
@@ -49,32 +74,32 @@ uint64_t stack_cut(span_stack *stack, uint64_t depth, uint64_t time, cut_reason 
         if (open->count -= count) break;
         stack->spans.count--;
         ended += open->wanted;
-        if (!stack->suspended) send_exit(stack, open, time, cut);
+        if (!stack->suspended || !stack->sink->splits_at_gaps) send_exit(stack, open, time, cut);
     }
     return ended;
 }
 
 void stack_suspend(span_stack *stack, uint64_t time) {
-    if (stack->suspended || !stack->sink->splits_at_gaps) return;
+    if (stack->suspended) return;
     stack->suspended = true;
-    for (size_t i = stack->spans.count; i--;)
+    advance_clock(stack, time);
+    for (size_t i = stack->spans.count; stack->sink->splits_at_gaps && i--;)
         send_exit(stack, &stack->spans.items[i], time, CUT_BY_GAP);
 }
 
 void stack_resume(span_stack *stack, uint64_t time) {
     if (!stack->suspended) return;
     stack->suspended = false;
-    for (size_t i = 0; i < stack->spans.count; i++)
+    advance_clock(stack, time);
+    for (size_t i = 0; stack->sink->splits_at_gaps && i < stack->spans.count; i++)
         send_enter(stack, &stack->spans.items[i], time, CUT_BY_GAP);
 }
 
 uint64_t stack_shared_depth(const span_stack *stack, const tb_batch *batch) {
-    uint64_t depth = stack->depth, unlisted = batch->depth - batch->open_count;
-    for (size_t i = stack->spans.count; i-- && depth > unlisted;) {
-        const stacked_span *open = &stack->spans.items[i];
-        if (depth <= batch->depth && is_same_span(open->span, batch->open[depth - 1 - unlisted]))
-            return depth;
-        depth -= open->count;
+    uint64_t depth = stack->depth;
+    for (size_t i = stack->spans.count; i--; depth -= stack->spans.items[i].count) {
+        const tb_span *told = open_span_at(batch, depth - 1);
+        if (told && is_same_span(stack->spans.items[i].span, *told)) break;
     }
-    return 0;
+    return depth;
 }

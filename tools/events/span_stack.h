@@ -15,7 +15,8 @@ typedef struct {
     event_sink *sink;
     ARRAY_OF(stacked_span) spans;
     uint64_t depth;
-    bool suspended; /* the sink has had an exit for every open span */
+    uint64_t clock; /* the latest enter, exit or end of a gap */
+    bool suspended; /* in a gap: a sink that splits spans has had an exit for every open one */
 } span_stack;
 
 /* A real enter or exit. */
@@ -28,7 +29,7 @@ void stack_adopt(span_stack *stack, stacked_span span, uint64_t time, cut_reason
 /* Ends the spans deeper than `depth`, and tells how many of them the sink had. */
 uint64_t stack_cut(span_stack *stack, uint64_t depth, uint64_t time, cut_reason cut);
 
-/* The start and the end of a gap. They do nothing unless the sink splits spans at gaps. */
+/* The start and the end of a gap. */
 void stack_suspend(span_stack *stack, uint64_t time);
 void stack_resume(span_stack *stack, uint64_t time);
 

@@ -2,16 +2,11 @@
 #ifndef TOOLS_EVENTS_TRACE_EVENT_H
 #define TOOLS_EVENTS_TRACE_EVENT_H
 
+#include "cli/reading.h"
 #include "containers/array.h"
 #include "containers/numbers.h"
+#include "events/fields.h"
 #include "events/labels.h"
-
-/* Where the kinds of tracebook.h keep their fields. */
-enum { FIELD_DURATION = 0, FIELD_VALUE = 0, FIELD_ID = 0 };
-enum { SAMPLE_STACK, SAMPLE_WEIGHT, SAMPLE_THREAD };
-enum { MESSAGE_PEER = 1, MESSAGE_TAG, MESSAGE_BYTES, MESSAGE_GROUP };
-enum { COLLECTIVE_ROOT = 1, COLLECTIVE_SENT, COLLECTIVE_RECEIVED };
-enum { DROP_COUNT = 1, DROP_CAUSE, DROP_CLOSED, DROP_OPENED, DROP_FIELDS };
 
 /* Why a span starts or ends where it really did not. */
 typedef enum {
@@ -54,14 +49,10 @@ struct event_sink {
     void (*begin_file)(event_sink *sink, source_file *source);
     void (*event)(event_sink *sink, const trace_event *event);
     void (*end_file)(event_sink *sink);
-    bool splits_at_gaps; /* else CUT_BY_GAP never comes, and spans stay open across gaps */
+    /* Spans come as a profile counts them: in pieces around gaps, and never stepping back in time.
+     * Else they stay open across gaps, and keep the times that were written. */
+    bool splits_at_gaps;
 };
-
-static inline bool is_among(tb_ranges set, uint64_t number) {
-    for (size_t i = 0; i < set.count; i++)
-        if (number >= set.ranges[i].first && number <= set.ranges[i].last) return true;
-    return !set.count;
-}
 
 static inline uint64_t event_end(const trace_event *event) {
     if (!TB_HAS_DURATION(event->site.kind)) return event->time;

@@ -7,6 +7,7 @@
 static uint64_t survey_share(survey *found) {
     file_list files = share_files(&found->asked.reading.inputs);
     tb_report *reports = tool_need(calloc(files.count + 1, sizeof *reports));
+    uint32_t *kinds = tool_need(calloc(files.count + 1, sizeof *kinds));
     tb_reader_options options = {.size = sizeof options,
                                  .memory = found->asked.reading.inputs.memory};
     uint64_t readable = 0;
@@ -14,13 +15,16 @@ static uint64_t survey_share(survey *found) {
         tb_reader *reader = tb_reader_open(files.items[i].path, &options, NULL);
         if (!reader) continue;
         reports[i] = *tb_file_report(tb_reader_file(reader, 0));
+        kinds[i] = kinds_to_read(tb_reader_file(reader, 0), found->asked.reading.options.type);
         tb_reader_close(reader, NULL);
         readable++;
     }
     share_mark_copies(&files, reports);
     world_sum(&readable, 1);
     for (size_t i = 0; readable && i < files.count; i++)
-        if (!reports[i].is_spare_copy) survey_add(found, files.items[i].path, &reports[i]);
+        if (!reports[i].is_spare_copy)
+            survey_add(found, files.items[i].path, &reports[i], kinds[i]);
+    free(kinds);
     free(reports);
     file_list_free(&files);
     return readable;

@@ -24,9 +24,10 @@ static void sample_descends(profile *p, open_span *at, uint32_t callee, uint64_t
 }
 
 static void sample_add(profile *p, const tb_event *event) {
-    const tb_stack *stack = &event->values[0].stack;
-    uint64_t weight = event->values[1].u;
-    scope where = scope_of_sample(p, event->stream, event->site.name, event->values[2].u);
+    const tb_stack *stack = &event->values[SAMPLE_STACK].stack;
+    uint64_t weight = event->values[SAMPLE_WEIGHT].u;
+    scope where =
+        scope_of_sample(p, event->stream, event->site.name, event->values[SAMPLE_THREAD].u);
     open_span at = {0};
     p->samples++;
     if (p->links && stack->flags & TB_STACK_CUT) {
@@ -43,15 +44,13 @@ static void sample_add(profile *p, const tb_event *event) {
     if (p->links) sample_ends(&p->nodes.items[at.node].costs, weight);
 }
 
-static uint64_t end_of(const tb_event *event) {
-    return event->time + smaller(event->values[0].u, UINT64_MAX - event->time);
-}
-
 /* The part of an event's duration that lies in the window. */
 static piece clip(const tally *t, const tb_event *event) {
     piece seen = {.start = larger(event->time, t->frame.from), .calls = 1};
-    seen.end = larger(seen.start, smaller(end_of(event), t->frame.to));
-    seen.cut = seen.end - seen.start < event->values[0].u;
+    seen.end =
+        larger(seen.start,
+               smaller(add_saturating(event->time, event->values[FIELD_DURATION].u), t->frame.to));
+    seen.cut = seen.end - seen.start < event->values[FIELD_DURATION].u;
     return seen;
 }
 
@@ -60,9 +59,8 @@ static void span_add(tally *t, timeline *line, const tb_event *event, piece seen
     if (!line->sorted) tally_need(t, line->values[STREAM_NESTS] ? WAY_SORTED : WAY_STREAMS);
     line->sorted = true;
     seen.function = span_function(t, line, &event->site, event->time, event->time, &(bool){0});
-    /* Spans that the window made equal nest as they did before, inside enters and exits. */
     seen.order[0] = event->time;
-    seen.order[1] = ~event->values[0].u;
+    seen.order[1] = ~event->values[FIELD_DURATION].u;
     seen.order[2] = event->number;
     line->values[STREAM_CUT] += seen.function && seen.cut;
     if (seen.function) nesting_add(t, line, seen);
@@ -70,14 +68,14 @@ static void span_add(tally *t, timeline *line, const tb_event *event, piece seen
 
 static void message_add(tally *t, const tb_event *event, uint64_t duration) {
     bool received = event->site.kind == TB_RECEIVE;
-    int64_t ranks[] = {event->stream->rank, event->values[1].i};
+    int64_t ranks[] = {event->stream->rank, event->values[MESSAGE_PEER].i};
     key_start(&t->scratch, MESSAGES);
     for (int i = 0; i < 2; i++)
         key_number(&t->scratch, ranks[i ^ received] < 0 ? 0 : (uint64_t)ranks[i ^ received] + 1);
-    uint64_t values[2][MESSAGE_VALUES] = {{0}};
-    values[received][MESSAGE_COUNT] = 1;
-    values[received][MESSAGE_BYTES] = event->values[3].u;
-    values[received][MESSAGE_TIME] = duration;
+    uint64_t values[2][TRAFFIC_VALUES] = {{0}};
+    values[received][TRAFFIC_COUNT] = 1;
+    values[received][TRAFFIC_BYTES] = event->values[MESSAGE_BYTES].u;
+    values[received][TRAFFIC_TIME] = duration;
     table_add(t->findings, key_view(&t->scratch), (const uint64_t *)values);
 }
 
@@ -87,12 +85,13 @@ static void collective_add(tally *t, const tb_event *event, uint64_t duration) {
     key_text(&t->scratch, "");
     key_label(&t->scratch,
               (label){*name ? name : "<unknown>",
-                      tb_name_text(event->stream->file, (tb_name)event->values[4].u), 0});
+                      tb_name_text(event->stream->file, (tb_name)event->values[MESSAGE_GROUP].u),
+                      0});
     key_owner(&t->scratch, t->asked->by, event->stream, 0);
     uint64_t values[COST_VALUES] = {[COST_TIME] = duration,
                                     [COST_CALLS] = 1,
-                                    [COST_SENT] = event->values[2].u,
-                                    [COST_RECEIVED] = event->values[3].u};
+                                    [COST_SENT] = event->values[COLLECTIVE_SENT].u,
+                                    [COST_RECEIVED] = event->values[COLLECTIVE_RECEIVED].u};
     table_add(t->findings, key_view(&t->scratch), values);
 }
 
@@ -101,23 +100,28 @@ void event_add(tally *t, timeline *line, const tb_event *event) {
     if (kind == TB_SAMPLE) sample_add(&t->profile, event);
     if (!TB_HAS_DURATION(kind)) return;
     piece seen = clip(t, event);
-    line->values[STREAM_NOT_START] = larger(line->values[STREAM_NOT_START], ~seen.start);
-    line->values[STREAM_LAST] = larger(line->values[STREAM_LAST], seen.end);
-    if (event->values[0].u < t->asked->reading.min_duration) return;
     if (kind == TB_SPAN) span_add(t, line, event, seen);
     if (kind == TB_SEND || kind == TB_RECEIVE) message_add(t, event, seen.end - seen.start);
     if (kind == TB_COLLECTIVE) collective_add(t, event, seen.end - seen.start);
 }
 
-void event_add_gap(tally *t, timeline *line, const tb_event *event) {
-    if (event->site.kind == TB_RESUME) {
-        tally_gap(t, line, line->clock, event->time);
-        spans_skip(t, line, event->time, 0, 0);
-        return;
-    }
+void event_add_duration(tally *t, timeline *line, const tb_event *event) {
     piece seen = clip(t, event);
-    line->clock = larger(line->clock, seen.start);
-    line->values[STREAM_DROPPED] += event->values[1].u;
-    tally_gap(t, line, seen.start, seen.end);
-    spans_skip(t, line, seen.end, event->values[3].u, event->values[4].u);
+    line->values[STREAM_NOT_START] = larger(line->values[STREAM_NOT_START], ~seen.start);
+    line->values[STREAM_LAST] = larger(line->values[STREAM_LAST], seen.end);
+}
+
+void event_add_gap(tally *t, timeline *line, const tb_event *event) {
+    if (event->site.kind == TB_PAUSE) {
+        spans_pause(t, line, event->time);
+    } else if (event->site.kind == TB_RESUME) {
+        spans_pause(t, line, line->latest); /* if that began before the window */
+        tally_gap(t, line, line->clock, event->time);
+        spans_go_on(t, line, event->time);
+    } else {
+        piece seen = clip(t, event);
+        line->values[STREAM_DROPPED] += event->values[DROP_COUNT].u;
+        tally_gap(t, line, seen.start, seen.end);
+        if (line->anchored) spans_drop(t, line, event, seen.start, seen.end);
+    }
 }

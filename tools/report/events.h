@@ -6,7 +6,8 @@
 
 void event_add(tally *t, timeline *line, const tb_event *event);
 
-/* A drop, or the end of a pause. These apply whatever the filters. */
+/* These apply whatever the filters. A gap is a drop, a pause or a resume. */
+void event_add_duration(tally *t, timeline *line, const tb_event *event);
 void event_add_gap(tally *t, timeline *line, const tb_event *event);
 
 #endif

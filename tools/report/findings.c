@@ -11,7 +11,7 @@ const row_shape findings_shapes[SORT_SECTIONS] = {
     [ACTIVITY] = {1, 1},
     [FUNCTIONS] = {COST_VALUES, 0},
     [PATHS] = {2, 0},
-    [MESSAGES] = {2 * MESSAGE_VALUES, 0},
+    [MESSAGES] = {2 * TRAFFIC_VALUES, 0},
     [COLLECTIVES] = {COST_VALUES, 0},
     [RANKED] = {ROW_VALUES, 0}};
 

@@ -40,7 +40,7 @@ enum {
 enum { COST_SELF, COST_TOTAL, COST_CALLS, COST_CUT, COST_VALUES };
 enum { COST_SELF_WEIGHT = COST_CALLS, COST_TOTAL_WEIGHT = COST_CUT };             /* of samples */
 enum { COST_TIME = COST_SELF, COST_SENT = COST_TOTAL, COST_RECEIVED = COST_CUT }; /* collectives */
-enum { MESSAGE_COUNT, MESSAGE_BYTES, MESSAGE_TIME, MESSAGE_VALUES }; /* sent, then received */
+enum { TRAFFIC_COUNT, TRAFFIC_BYTES, TRAFFIC_TIME, TRAFFIC_VALUES }; /* sent, then received */
 
 extern const row_shape findings_shapes[SORT_SECTIONS];
 table *findings_table(size_t memory);

@@ -50,7 +50,8 @@ static bool is_my_stream(void *context, const tb_stream_info *stream) {
 static void keep_problem(void *context, const tb_problem *problem) {
     worker *w = context;
     w->problems++;
-    w->tally.has_holes |= problem->stream && problem->lost;
+    if (problem->lost)
+        id_map_set(&w->tally.holes, id_of_pair(problem->stream, problem->first), true);
     findings_add_problem(w->findings, problem);
 }
 
@@ -67,21 +68,13 @@ static void show_progress(void *context, uint64_t done, uint64_t total) {
     w->bytes_done = bytes;
 }
 
-/* Where --type is plainly one kind, the index can skip the blocks without it. */
-static uint32_t kinds_to_read(const char *type) {
-    for (uint32_t kind = TB_INSTANT; type && tb_kind_name(kind); kind++)
-        if (!strcmp(type, tb_kind_name(kind))) return 1U << kind | 1U << TB_DROP;
-    return 0;
-}
-
-/* The type and name filters stay here: from the library they would look like holes. */
 static tb_reader_options options_for(worker *w, time_frame frame) {
     const planned_file *file = w->share.file;
     tb_reader_options options = w->plan->survey->asked.reading.options;
     options.size = sizeof options;
-    options.memory = w->plan->thread_memory / 2;
+    options.memory = w->plan->thread_memory / (w->plan->survey->asked.reading.min_duration ? 4 : 2);
     options.more_paths = NULL;
-    options.kinds = kinds_to_read(options.type);
+    options.kinds = file->source->kinds;
     options.type = options.name = NULL;
     options.flags = 0;
     options.from = options.from ? frame.from : 0;
@@ -123,18 +116,25 @@ static void tally_file(worker *w, tb_reader *reader) {
 
 static void read_share(worker *w) {
     const planned_file *file = w->share.file;
+    tb_reader_options options = options_for(w, w->plan->frame);
+    uint64_t minimum = w->plan->survey->asked.reading.min_duration;
     w->tally = (tally){.asked = &w->plan->survey->asked,
                        .path = file->source->path,
                        .file_id = file->source->report.file_id,
                        .frame = w->plan->frame,
                        .way = file->way,
                        .memory = w->plan->thread_memory / 12,
-                       .findings = w->findings};
-    tb_reader_options options = options_for(w, w->plan->frame);
+                       .findings = w->findings,
+                       .filters = &options};
     tb_reader *reader = tb_reader_open(file->source->path, &options, NULL);
     if (!reader && !w->problems) tool_need(NULL); /* any other failure comes as a problem */
+    if (reader && minimum &&
+        !(w->tally.long_only = long_spans_open(file->source->path, &options, minimum)))
+        exit(STATUS_FAILED);
     if (reader) tally_file(w, reader);
+    long_spans_close(w->tally.long_only);
     tb_reader_close(reader, NULL);
+    id_map_clear(&w->tally.holes);
 }
 
 static void *work(void *context) {
@@ -173,12 +173,14 @@ static table *read_all(plan *p) {
 }
 
 /* Shares of blocks are right only if they fit together: no event or time is between two, or in
- * both. A hole, time that steps back, or a file that grew meanwhile can break that. */
+ * both. A hole, time that steps back, or a file that grew meanwhile can break that. Nor does a
+ * share know that it is the last, whose open spans last as long as any event. */
 static void check_fit(plan *p, table *found) {
     table_scan *scan = table_scan_open(found, STREAMS);
     for (const row *r; (r = table_scan_next(scan));) {
         const uint64_t *v = r->values;
         if (v[STREAM_NUMBERS] == v[STREAM_NEXT] &&
+            (!v[STREAM_CUT] || v[STREAM_LAST] == v[STREAM_CLOCK]) &&
             (!v[STREAM_NESTS] || v[STREAM_COVERED] == v[STREAM_CLOCK] - ~v[STREAM_NOT_FIRST]))
             continue;
         tb_bytes fields = row_fields(r);
@@ -218,14 +220,15 @@ static size_t count_threads(const request *asked) {
 /* A file is shared out if it is more than half of one thread's work. */
 static void share_out(plan *p) {
     const reading *job = &p->survey->asked.reading;
-    bool needs_order = job->options.from || job->options.to || job->min_duration ||
-                       job->options.threads.count || kinds_to_read(job->options.type);
+    bool needs_order =
+        job->options.from || job->options.to || job->min_duration || job->options.threads.count;
     for (size_t i = 0; i < p->survey->sources.count; i++) {
         planned_file *file = &p->files[i];
         file->source = &p->survey->sources.items[i];
         uint64_t parts = file->source->report.bytes / (p->bytes / (2 * p->threads) + 1) + 1;
         file->parts = (uint32_t)smaller(parts, p->threads);
-        file->needed = file->way = file->parts > 1 && !needs_order ? WAY_BLOCKS : WAY_STREAMS;
+        file->needed = file->way =
+            file->parts > 1 && !needs_order && !file->source->kinds ? WAY_BLOCKS : WAY_STREAMS;
         for (uint32_t part = 0; part < file->parts; part++)
             *ARRAY_PUSH(p->shares) = (share){file, part};
     }

@@ -7,6 +7,7 @@
 typedef struct {
     char *path;
     tb_report report; /* as far as opening it shows */
+    uint32_t kinds;   /* from kinds_to_read */
 } source;
 
 /* The files to read, without copies, and what opening them found. */
@@ -23,7 +24,7 @@ bool survey_open(survey *s);
 
 /* The same in steps: start, add each file, and find the first and last time. */
 void survey_open_empty(survey *s);
-void survey_add(survey *s, const char *path, const tb_report *report);
+void survey_add(survey *s, const char *path, const tb_report *report, uint32_t kinds);
 void survey_find_extent(survey *s);
 
 /* Gives the exit status. */

@@ -4,9 +4,9 @@
 
 void nesting_add(tally *t, const timeline *line, piece added) {
     if (!t->pieces) t->pieces = sorter_new(t->memory);
-    const uint64_t order[] = {htobe64(line->id),       htobe64(added.start),
-                              htobe64(~added.end),     htobe64(added.order[0]),
-                              htobe64(added.order[1]), htobe64(added.order[2])};
+    uint64_t order[3 + sizeof added.order / sizeof(uint64_t)] = {line->id, added.start, ~added.end};
+    memcpy(order + 3, added.order, sizeof added.order);
+    for (size_t i = 0; i < sizeof order / sizeof *order; i++) order[i] = htobe64(order[i]);
     tb_bytes name = profile_key(&t->profile, added.function);
     uint64_t *data = sorter_append(t->pieces, (tb_bytes){(const char *)order, sizeof order},
                                    2 * sizeof *data + name.size);

@@ -7,7 +7,9 @@
 
 typedef struct {
     uint64_t start, end;
-    uint64_t order[3]; /* of pieces with the same times, the lowest is outermost */
+    /* Of pieces with the same times the lowest is outermost, so that those which the window made
+     * equal nest as before: the span's own start, inverted length, event number and depth. */
+    uint64_t order[4];
     uint64_t calls, cut;
     uint32_t function;
 } piece;

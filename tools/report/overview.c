@@ -90,7 +90,7 @@ static uint64_t count_peers(const summary *s) {
 /* Each cell is [row, column, messages, bytes, time at both ends]. */
 void put_matrix(const summary *s, output *out) {
     uint64_t ranks = count_peers(s), per_cell = ranks ? (ranks - 1) / MOST_MATRIX_SIDE + 1 : 1;
-    uint64_t(*cells)[MESSAGE_VALUES] =
+    uint64_t(*cells)[TRAFFIC_VALUES] =
         tool_need(calloc((size_t)MOST_MATRIX_SIDE * MOST_MATRIX_SIDE, sizeof *cells));
     table_scan *scan = table_scan_open(s->findings, MESSAGES);
     for (const row *r; (r = table_scan_next(scan));) {
@@ -99,20 +99,20 @@ void put_matrix(const summary *s, output *out) {
         if (!sender || !receiver) continue;
         uint64_t *sums =
             cells[(sender - 1) / per_cell * MOST_MATRIX_SIDE + (receiver - 1) / per_cell];
-        const uint64_t *sent = r->values, *received = sent + MESSAGE_VALUES;
-        sums[MESSAGE_COUNT] += larger(sent[MESSAGE_COUNT], received[MESSAGE_COUNT]);
-        sums[MESSAGE_BYTES] += larger(sent[MESSAGE_BYTES], received[MESSAGE_BYTES]);
-        sums[MESSAGE_TIME] += sent[MESSAGE_TIME] + received[MESSAGE_TIME];
+        const uint64_t *sent = r->values, *received = sent + TRAFFIC_VALUES;
+        sums[TRAFFIC_COUNT] += larger(sent[TRAFFIC_COUNT], received[TRAFFIC_COUNT]);
+        sums[TRAFFIC_BYTES] += larger(sent[TRAFFIC_BYTES], received[TRAFFIC_BYTES]);
+        sums[TRAFFIC_TIME] += sent[TRAFFIC_TIME] + received[TRAFFIC_TIME];
     }
     table_scan_close(scan);
     put_format(out, ",\n\"matrix\":{\"ranks\":%" PRIu64 ",\"per_cell\":%" PRIu64 ",\"cells\":[",
                ranks, per_cell);
     const char *separator = "";
     for (int i = 0; i < MOST_MATRIX_SIDE * MOST_MATRIX_SIDE; i++) {
-        if (!cells[i][MESSAGE_COUNT]) continue;
+        if (!cells[i][TRAFFIC_COUNT]) continue;
         put_format(out, "%s[%d,%d,%" PRIu64 ",%" PRIu64 ",%" PRIu64 "]", separator,
-                   i / MOST_MATRIX_SIDE, i % MOST_MATRIX_SIDE, cells[i][MESSAGE_COUNT],
-                   cells[i][MESSAGE_BYTES], cells[i][MESSAGE_TIME]);
+                   i / MOST_MATRIX_SIDE, i % MOST_MATRIX_SIDE, cells[i][TRAFFIC_COUNT],
+                   cells[i][TRAFFIC_BYTES], cells[i][TRAFFIC_TIME]);
         separator = ",";
     }
     put(out, "]}");

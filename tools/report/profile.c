@@ -89,8 +89,8 @@ static bool is_free(const costs *c) {
 static void add_pair(profile *p, const node *pair, table *findings) {
     key_parts parts = split_key(profile_key(p, pair->function));
     parts.label.detail = profile_name(p, pair->parent);
-    if (name_matches(p->asked->function,
-                     p->asked->view == VIEW_CALLERS ? parts.label.name : parts.label.detail))
+    if (matches_pattern(p->asked->function,
+                        p->asked->view == VIEW_CALLERS ? parts.label.name : parts.label.detail))
         table_add(findings, join_key(&p->scratch, parts), pair->costs.values);
 }
 

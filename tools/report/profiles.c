@@ -176,7 +176,7 @@ static table *order_messages(const summary *s) {
     for (const row *r; (r = table_scan_next(scan));) {
         key_start(&k, MESSAGES);
         key_number(&k,
-                   ~larger(r->values[MESSAGE_BYTES], r->values[MESSAGE_VALUES + MESSAGE_BYTES]));
+                   ~larger(r->values[TRAFFIC_BYTES], r->values[TRAFFIC_VALUES + TRAFFIC_BYTES]));
         key_bytes(&k, row_fields(r));
         table_add(order, key_view(&k), r->values);
     }

@@ -1,6 +1,5 @@
 #include "report/request.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 enum { SUMMARY_ROWS = 10, PAGE_ROWS = 50 };
@@ -104,10 +103,6 @@ static const struct argp_child children[] = {{&reading_parser, 0, NULL, 0}, {0}}
 
 const struct argp request_parser = {
     .options = options, .parser = parse_option, .children = children};
-
-bool name_matches(const char *pattern, const char *name) {
-    return !pattern || !strcmp(pattern, name) || !fnmatch(pattern, name, 0);
-}
 
 bool request_is_narrowed(const request *asked) {
     const tb_reader_options *filter = &asked->reading.options;

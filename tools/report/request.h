@@ -34,10 +34,6 @@ typedef struct {
 /* All options and PATH..., as an argp child whose input is a zeroed `request`. */
 extern const struct argp request_parser;
 
-/* C++ names hold the characters of patterns, so a name also matches as it stands. NULL matches all.
- */
-bool name_matches(const char *pattern, const char *name);
-
 /* Whether the filters can leave out whole streams. */
 bool request_is_narrowed(const request *asked);
 

@@ -92,7 +92,7 @@ open_span *span_open(tally *t, timeline *line, uint32_t id, uint64_t entered) {
     reserve(t, line, line->depth + 1);
     open_span *span = &line->spans[++line->depth];
     *span = (open_span){.start = line->clock, .entered = entered, .function = id};
-    if (line->sorted || t->asked->reading.min_duration) span->flags = SPAN_CAREFUL;
+    if (line->sorted) span->flags = SPAN_CAREFUL;
     if (!id) span->flags = SPAN_HIDDEN;
     link_span(&t->profile, span);
     line->values[STREAM_NESTS] = true;
@@ -102,12 +102,7 @@ open_span *span_open(tally *t, timeline *line, uint32_t id, uint64_t entered) {
 /* Takes a span off the profile's stack and charges it up to the clock; `ends` also counts it. */
 static void settle(tally *t, timeline *line, open_span *span, bool ends) {
     profile *p = &t->profile;
-    uint64_t duration = line->clock - span->start;
-    bool is_short =
-        line->clock - smaller(span->entered, span->start) < t->asked->reading.min_duration;
-    if (duration) span->flags &= ~(uint32_t)SPAN_UNSEEN;
-    if (is_short || span->flags & (SPAN_HIDDEN | SPAN_UNSEEN)) {
-        unlink_span(p, span);
+    if (span->flags & SPAN_HIDDEN) {
         span[-1].inner += span->inner;
         return;
     }
@@ -116,25 +111,23 @@ static void settle(tally *t, timeline *line, open_span *span, bool ends) {
     line->values[STREAM_CUT] += cut;
     if (line->sorted) {
         unlink_span(p, span);
-        nesting_add(t, line,
-                    (piece){span->start,
-                            line->clock,
-                            {0, 0, (uint64_t)(span - line->spans)},
-                            calls,
-                            cut,
-                            span->function});
+        uint64_t end = line->clock, length = end < t->frame.to ? end - span->entered : UINT64_MAX;
+        piece part = {span->start,
+                      end,
+                      {span->entered, ~length, span->number, (uint64_t)(span - line->spans)},
+                      calls,
+                      cut,
+                      span->function};
+        nesting_add(t, line, part);
         return;
     }
     span_count(p, span, COST_CALLS, calls);
     span_count(p, span, COST_CUT, cut);
-    span_charge(p, span, duration);
+    span_charge(p, span, line->clock - span->start);
 }
 
 void span_close(tally *t, timeline *line) {
-    if (!line->depth) return;
-    open_span *span = &line->spans[line->depth--];
-    span->flags &= ~(uint32_t)SPAN_UNSEEN;
-    settle(t, line, span, true);
+    if (line->depth) settle(t, line, &line->spans[line->depth--], true);
 }
 
 static void cut_down_to(tally *t, timeline *line, size_t depth) {
@@ -144,83 +137,88 @@ static void cut_down_to(tally *t, timeline *line, size_t depth) {
     }
 }
 
-void spans_end(tally *t, timeline *line) {
-    spans_select(t, line);
-    cut_down_to(t, line, 0);
+void spans_pause(tally *t, timeline *line, uint64_t time) {
+    if (line->depth) tally_need(t, WAY_STREAMS);
+    if (!line->paused) line->clock = larger(line->clock, time);
+    line->paused = true;
 }
 
-/* Charges all open spans up to the clock. They are left off the profile's stack. */
-static void charge_all(tally *t, timeline *line) {
+/* Open spans move along with the clock. Pieces must keep their true times, so those end first. */
+void spans_go_on(tally *t, timeline *line, uint64_t time) {
+    line->paused = false;
+    if (time <= line->clock) return;
     for (open_span *span = line->spans + line->depth; span > line->spans; span--) {
-        settle(t, line, span, false);
-        span->start = line->clock;
-        span->inner = 0;
-    }
-}
-
-/* Moves the open spans along with the clock, so that none is charged for the gap. Pieces must keep
- * their true times, so those end before it. */
-static void move_clock(tally *t, timeline *line, uint64_t until) {
-    if (until <= line->clock) return;
-    if (line->sorted) {
-        charge_all(t, line);
-        link_all(t, line);
-    }
-    for (open_span *span = line->spans + line->depth; span > line->spans; span--) {
-        span->start += until - line->clock;
+        if (line->sorted) settle(t, line, span, false);
+        span->start = line->sorted ? time : span->start + (time - line->clock);
         span->flags |= SPAN_CUT;
     }
-    line->clock = until;
+    if (line->sorted) link_all(t, line);
+    line->clock = time;
 }
 
-void spans_skip(tally *t, timeline *line, uint64_t until, uint64_t closed, uint64_t opened) {
-    if (line->depth || opened) tally_need(t, WAY_STREAMS);
+/* Where spans end that a hole or the end of the stream cuts. Shares of blocks meet at the time of
+ * an event, not at its end; see check_fit. */
+static uint64_t last_known(const tally *t, const timeline *line) {
+    return larger(time_reached(line), t->way == WAY_BLOCKS ? 0 : line->values[STREAM_LAST]);
+}
+
+static void cut_at_last_event(tally *t, timeline *line, size_t depth) {
+    if (line->depth > depth && !line->paused) line->clock = last_known(t, line);
+    cut_down_to(t, line, depth);
+}
+
+void spans_end(tally *t, timeline *line) {
+    spans_select(t, line);
+    cut_at_last_event(t, line, 0);
+    line->values[STREAM_COVERED] += time_reached(line) - line->covered_from;
+}
+
+/* Opens a span whose enter is not among the events. */
+static void adopt(tally *t, timeline *line, tb_span span, bool is_long, uint64_t number,
+                  uint32_t flags) {
+    open_span *opened = span_open(t, line, is_long ? function_of(t, line, span) : 0, span.time);
+    opened->number = number;
+    opened->flags |= flags;
+}
+
+void spans_drop(tally *t, timeline *line, const tb_event *drop, uint64_t start, uint64_t end) {
+    uint64_t closed = drop->values[DROP_CLOSED].u;
+    uint32_t opened = (uint32_t)drop->values[DROP_OPENED].u;
+    bool stays_paused = line->paused && !opened;
+    spans_pause(t, line, start);
+    if (opened) tally_need(t, WAY_STREAMS);
     if (t->needed > t->way) return;
     cut_down_to(t, line, line->depth - smaller(closed, line->depth));
-    move_clock(t, line, until);
-    reserve(t, line, line->depth + smaller(opened, UINT32_MAX));
-    while (opened--)
-        span_open(t, line, function_of(t, line, (tb_span){0}), line->clock)->flags |= SPAN_CUT;
+    line->latest = larger(line->latest, end);
+    if (!stays_paused) spans_go_on(t, line, end);
+    reserve(t, line, line->depth + opened);
+    uint32_t kept =
+        t->long_only ? long_spans_opened(t->long_only, drop->stream, drop->number) : opened;
+    tb_span hidden = {.time = add_saturating(drop->time, drop->values[FIELD_DURATION].u)};
+    for (uint32_t i = 0; i < opened; i++) adopt(t, line, hidden, i < kept, drop->number, SPAN_CUT);
 }
 
 /* How many of the open spans are still open at a batch that does not follow on. */
 static size_t survivors(tally *t, const timeline *line, const tb_batch *batch) {
-    size_t base = batch->depth - batch->open_count, depth = base;
-    for (; depth < smaller(line->depth, batch->depth); depth++) {
-        const open_span *known = &line->spans[depth + 1];
-        tb_span told = batch->open[depth - base];
-        if (known->entered != told.time) break;
-        if (!(known->flags & SPAN_HIDDEN) && known->function != function_of(t, line, told)) break;
+    size_t depth = line->depth;
+    for (; depth; depth--) {
+        const open_span *known = &line->spans[depth];
+        const tb_span *told = open_span_at(batch, depth - 1);
+        if (told && told->time <= known->entered &&
+            (known->flags & SPAN_HIDDEN || known->function == function_of(t, line, *told)))
+            break;
     }
-    return depth > base ? depth : 0;
+    return depth;
 }
 
 static void open_the_rest(tally *t, timeline *line, const tb_batch *batch, uint32_t flags) {
-    size_t base = batch->depth - batch->open_count;
     reserve(t, line, batch->depth);
-    while (line->depth < batch->depth) {
-        bool named = line->depth >= base;
-        tb_span told = named ? batch->open[line->depth - base] : (tb_span){.time = line->clock};
-        span_open(t, line, function_of(t, line, told), told.time)->flags |=
-            flags | (named ? 0 : SPAN_UNNAMED);
-    }
-}
-
-/* Outer spans that were too far out get their names as the stack unwinds toward them. */
-static void name_outer_spans(tally *t, timeline *line, const tb_batch *batch) {
-    size_t base = batch->depth - batch->open_count;
-    if (base >= line->depth || !batch->open_count || !(line->spans[base + 1].flags & SPAN_UNNAMED))
-        return;
-    charge_all(t, line);
-    for (size_t i = base; i < smaller(line->depth, batch->depth); i++) {
-        open_span *span = &line->spans[i + 1];
-        if (!(span->flags & SPAN_UNNAMED)) break;
-        span->entered = batch->open[i - base].time;
-        span->function = function_of(t, line, batch->open[i - base]);
-        span->flags &= ~(uint32_t)(SPAN_UNNAMED | SPAN_HIDDEN);
-        span->flags |= span->function ? SPAN_CAREFUL : SPAN_HIDDEN;
-    }
-    link_all(t, line);
+    while (line->depth < batch->depth - batch->open_count)
+        adopt(t, line, (tb_span){0}, true, 0, flags);
+    uint64_t lasting =
+        t->long_only ? line->depth + long_spans_resumed(t->long_only, batch) : UINT64_MAX;
+    for (const tb_span *span; (span = open_span_at(batch, line->depth));)
+        adopt(t, line, *span, line->depth < lasting, 0, flags);
 }
 
 /* Threads that share blocks each count a span that crosses between them as one cut call. The later
@@ -228,31 +226,34 @@ static void name_outer_spans(tally *t, timeline *line, const tb_batch *batch) {
 static void resume_share(tally *t, timeline *line, const tb_batch *batch) {
     if (batch->depth > (batch->first_number ? batch->open_count : 0)) tally_need(t, WAY_STREAMS);
     if (t->needed > t->way) return;
-    cut_down_to(t, line, 0);
-    line->values[STREAM_COVERED] += line->clock - line->covered_from;
-    line->covered_from = line->clock = batch->begin;
+    spans_end(t, line);
+    line->covered_from = line->latest = line->clock = batch->begin;
+    line->paused = false;
     open_the_rest(t, line, batch, SPAN_CONTINUED);
 }
 
-/* At the start of a stream or of the window, or after a hole. */
+/* At the start of a stream or of the window, after a hole, or where a filter left events out. */
 static void resume_after_break(tally *t, timeline *line, const tb_batch *batch) {
-    bool windowed = t->asked->reading.options.from || t->asked->reading.options.to;
-    uint64_t start = windowed || !batch->count ? batch->begin : batch->times[0];
-    if (!line->started) line->clock = start;
-    if (t->has_holes && start > line->clock) tally_gap(t, line, line->clock, start);
-    cut_down_to(t, line, survivors(t, line, batch));
-    move_clock(t, line, start);
-    open_the_rest(t, line, batch, SPAN_CUT | (windowed ? SPAN_UNSEEN : 0));
+    uint64_t next = line->values[STREAM_NEXT];
+    if (next && id_map_get(&t->holes, id_of_pair(line->id, next))) {
+        tally_gap(t, line, time_reached(line), batch->begin);
+        line->in_hole |= !line->paused;
+        spans_pause(t, line, last_known(t, line));
+    }
+    if (!(line->anchored = tells_of_spans(t->filters, batch, time_reached(line)))) return;
+    tb_batch whole = with_outer_spans(t->filters, batch, &t->outer);
+    cut_at_last_event(t, line, survivors(t, line, &whole));
+    line->latest = larger(line->latest, batch->begin);
+    bool opens = line->depth < batch->depth;
+    if (line->in_hole || (line->paused && opens)) spans_go_on(t, line, batch->begin);
+    if (opens) line->clock = larger(line->clock, batch->begin);
+    line->in_hole = false;
+    open_the_rest(t, line, &whole, SPAN_CUT);
 }
 
 void spans_resume(tally *t, timeline *line, const tb_batch *batch) {
     spans_select(t, line);
-    if (line->started && batch->first_number == line->values[STREAM_NEXT]) {
-        name_outer_spans(t, line, batch);
-    } else if (t->way == WAY_BLOCKS) {
-        resume_share(t, line, batch);
-    } else {
-        resume_after_break(t, line, batch);
-    }
-    line->started = true;
+    if (line->anchored && batch->first_number == line->values[STREAM_NEXT]) return;
+    line->anchored = true;
+    (t->way == WAY_BLOCKS ? resume_share : resume_after_break)(t, line, batch);
 }

@@ -7,13 +7,15 @@
 
 /* A span without flags is closed by span_charge and one more call. */
 enum {
-    SPAN_CAREFUL = 1, /* the root, or one that --min-duration or sorting applies to */
+    SPAN_CAREFUL = 1, /* the root, or one that sorting applies to */
     SPAN_HIDDEN = 2,  /* left out: it has its caller's function and node, and no costs */
     SPAN_CUT = 4,
-    SPAN_CONTINUED = 8, /* the thread with the block before has counted it, as cut */
-    SPAN_UNSEEN = 16,   /* told of by a batch, and perhaps outside the window */
-    SPAN_UNNAMED = 32   /* too far out for a batch to name it so far */
+    SPAN_CONTINUED = 8 /* the thread with the block before has counted it, as cut */
 };
+
+static inline uint64_t time_reached(const timeline *line) {
+    return larger(line->clock, line->latest);
+}
 
 static inline void costs_leave(costs *c, uint64_t self, uint64_t duration) {
     c->values[COST_SELF] += self;
@@ -57,8 +59,12 @@ void spans_resume(tally *t, timeline *line, const tb_batch *batch);
 open_span *span_open(tally *t, timeline *line, uint32_t id, uint64_t entered);
 void span_close(tally *t, timeline *line);
 
-/* Nothing is known from the clock until `until`, when `closed` spans were gone and `opened` new. */
-void spans_skip(tally *t, timeline *line, uint64_t until, uint64_t closed, uint64_t opened);
+/* The start and the end of a gap, for which no span is charged. */
+void spans_pause(tally *t, timeline *line, uint64_t time);
+void spans_go_on(tally *t, timeline *line, uint64_t time);
+
+/* A gap that may hide exits and enters, with the times that it has in the window. */
+void spans_drop(tally *t, timeline *line, const tb_event *drop, uint64_t start, uint64_t end);
 
 /* Cuts all that are still open. */
 void spans_end(tally *t, timeline *line);

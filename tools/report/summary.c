@@ -71,8 +71,8 @@ static void add_row(summary *s, unsigned section, const row *r) {
         s->first = smaller(s->first, ~larger(v[STREAM_NOT_FIRST], v[STREAM_NOT_START]));
         s->last = larger(s->last, v[STREAM_LAST]);
     } else if (section == MESSAGES) {
-        s->messages += larger(v[MESSAGE_COUNT], v[MESSAGE_VALUES + MESSAGE_COUNT]);
-        s->message_bytes += larger(v[MESSAGE_BYTES], v[MESSAGE_VALUES + MESSAGE_BYTES]);
+        s->messages += larger(v[TRAFFIC_COUNT], v[TRAFFIC_VALUES + TRAFFIC_COUNT]);
+        s->message_bytes += larger(v[TRAFFIC_BYTES], v[TRAFFIC_VALUES + TRAFFIC_BYTES]);
     } else {
         s->collectives += v[COST_CALLS];
     }

@@ -14,9 +14,9 @@ void survey_open_empty(survey *s) {
     s->findings = findings_table(s->asked.reading.inputs.memory / 16);
 }
 
-void survey_add(survey *s, const char *path, const tb_report *report) {
+void survey_add(survey *s, const char *path, const tb_report *report, uint32_t kinds) {
     source *added = ARRAY_PUSH(s->sources);
-    *added = (source){tool_need(strdup(path)), *report};
+    *added = (source){tool_need(strdup(path)), *report, kinds};
     added->report.path = added->path;
 }
 
@@ -35,8 +35,10 @@ bool survey_open(survey *s) {
     survey_open_empty(s);
     job->options.on_problem = keep_problem;
     if (!(s->reader = reading_open(job))) return false;
-    for (tb_file *file; (file = tb_reader_file(s->reader, s->sources.count));)
-        survey_add(s, tb_file_path(file), tb_file_report(file));
+    for (tb_file *file; (file = tb_reader_file(s->reader, s->sources.count));) {
+        uint32_t kinds = kinds_to_read(file, job->options.type);
+        survey_add(s, tb_file_path(file), tb_file_report(file), kinds);
+    }
     survey_find_extent(s);
     return true;
 }

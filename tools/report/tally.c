@@ -23,9 +23,9 @@ void tally_make_room(tally *t) {
 
 bool tally_selects(const tally *t, tb_file *file, const tb_site *site, const char *name) {
     const tb_reader_options *filter = &t->asked->reading.options;
-    if (!name_matches(filter->name, name)) return false;
-    if (!filter->type || name_matches(filter->type, tb_type_name(file, site))) return true;
-    return tb_kind_name(site->kind) && name_matches(filter->type, tb_kind_name(site->kind));
+    if (!matches_pattern(filter->name, name)) return false;
+    if (!filter->type || matches_pattern(filter->type, tb_type_name(file, site))) return true;
+    return tb_kind_name(site->kind) && matches_pattern(filter->type, tb_kind_name(site->kind));
 }
 
 static uint64_t column_of(const tally *t, uint64_t time) {
@@ -87,7 +87,7 @@ static site_memo learn_site(tally *t, timeline *line, const tb_event *event, uin
     bool lasts = true;
     if (site->kind == TB_ENTER) {
         memo.function = span_function(t, line, site, event->time, end, &lasts);
-        bool careful = line->sorted || t->asked->reading.min_duration;
+        bool careful = line->sorted || t->long_only;
         if (memo.function && !site->field_count && !careful) memo.action = SITE_ENTER;
     } else if (site->kind == TB_EXIT) {
         if (!site->field_count) memo.action = SITE_EXIT;
@@ -104,16 +104,26 @@ static site_memo learn_site(tally *t, timeline *line, const tb_event *event, uin
 /* Gives whether the event counts as selected. */
 static bool take_event(tally *t, timeline *line, const tb_event *event, const site_memo *memo) {
     uint32_t kind = event->site.kind;
-    if (kind == TB_DROP || kind == TB_RESUME) event_add_gap(t, line, event);
-    line->clock = larger(line->clock, event->time);
-    if (kind == TB_ENTER)
-        return !(span_open(t, line, memo->function, event->time)->flags & SPAN_HIDDEN);
+    if (kind == TB_ENTER || kind == TB_EXIT) {
+        if (line->paused) spans_go_on(t, line, event->time);
+        line->clock = larger(line->clock, event->time);
+    }
     if (kind == TB_EXIT) {
         bool hidden = line->spans[line->depth].flags & SPAN_HIDDEN;
         span_close(t, line);
         return !hidden;
     }
-    if (kind == TB_DROP || memo->action == SITE_LEFT_OUT) return false;
+    bool is_long = !t->long_only || long_spans_keep(t->long_only, event);
+    if (kind == TB_ENTER) {
+        open_span *span = span_open(t, line, is_long ? memo->function : 0, event->time);
+        span->number = event->number;
+        if (line->sorted) span->entered = line->clock; /* no earlier than its caller */
+        return !(span->flags & SPAN_HIDDEN);
+    }
+    if (kind == TB_DROP || kind == TB_PAUSE || kind == TB_RESUME) event_add_gap(t, line, event);
+    line->latest = larger(line->latest, event->time);
+    if (TB_HAS_DURATION(kind)) event_add_duration(t, line, event);
+    if (kind == TB_DROP || memo->action == SITE_LEFT_OUT || !is_long) return false;
     event_add(t, line, event);
     return true;
 }
@@ -153,8 +163,13 @@ take_calls(tally *t, timeline *line, const tb_batch *batch, uint32_t i, linking 
 static void take_events(tally *t, timeline *line, const tb_batch *batch) {
     const tb_value *values = batch->values;
     for (uint32_t i = 0; t->needed == t->way; i++) {
-        i = t->profile.links ? take_calls(t, line, batch, i, t->profile.links)
-                             : take_calls(t, line, batch, i, LINK_NOTHING);
+        /* Shares of blocks meet at the time of an event, which must not lie past the next span. */
+        if (i < batch->count && batch->times[i] < line->latest &&
+            batch->sites[batch->site_of[i]].kind <= TB_EXIT)
+            tally_need(t, WAY_STREAMS);
+        if (!line->paused)
+            i = t->profile.links ? take_calls(t, line, batch, i, t->profile.links)
+                                 : take_calls(t, line, batch, i, LINK_NOTHING);
         if (i == batch->count) return;
         tally_make_room(t);
         tb_event event = {.time = batch->times[i],
@@ -181,18 +196,17 @@ void tally_batch(tally *t, const tb_batch *batch) {
     spans_resume(t, line, batch);
     take_events(t, line, batch);
     if (t->asked->view == VIEW_PAGE) draw_batch(t, line, batch);
-    line->clock = larger(line->clock, batch->end);
+    if (line->anchored) line->latest = larger(line->latest, batch->end);
     line->values[STREAM_EVENTS] += batch->count;
     line->values[STREAM_NUMBERS] += batch->count;
     line->values[STREAM_NEXT] = batch->first_number + batch->count;
     line->values[STREAM_NOT_FIRST] = larger(line->values[STREAM_NOT_FIRST], ~batch->begin);
-    line->values[STREAM_CLOCK] = larger(line->values[STREAM_CLOCK], line->clock);
+    line->values[STREAM_CLOCK] = larger(line->values[STREAM_CLOCK], time_reached(line));
 }
 
 void tally_finish(tally *t) {
     for (timeline *line = t->timelines; line; line = line->next) {
         spans_end(t, line);
-        line->values[STREAM_COVERED] += line->clock - line->covered_from;
         line->values[STREAM_LAST] = larger(line->values[STREAM_LAST], line->values[STREAM_CLOCK]);
         table_add(t->findings, key_view(&line->key), line->values);
     }
@@ -204,5 +218,6 @@ void tally_finish(tally *t) {
         free(line->key.data);
     }
     free(t->memos);
+    free(t->outer.items);
     free(t->scratch.data);
 }

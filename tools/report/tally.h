@@ -2,6 +2,9 @@
 #ifndef TOOLS_REPORT_TALLY_H
 #define TOOLS_REPORT_TALLY_H
 
+#include "events/fields.h"
+#include "events/long_spans.h"
+#include "events/open_spans.h"
 #include "report/naming.h"
 
 enum { TIMELINE_COLUMNS = 400 };
@@ -23,6 +26,7 @@ typedef struct {
     uint64_t start;   /* of the time that is not yet charged */
     uint64_t inner;   /* the part of that time which its callees took */
     uint64_t entered; /* as the trace has it. While nesting: when it ends. */
+    uint64_t number;  /* of the event that opened it, in a stream that is sorted */
     uint32_t function, node;
     uint32_t flags; /* see spans.h */
 } open_span;
@@ -34,9 +38,12 @@ typedef struct timeline {
     key key;          /* of its row in STREAMS */
     open_span *spans; /* [0] is the root, [depth] the innermost */
     size_t depth, capacity;
-    uint64_t clock;        /* the latest time so far: time that steps back counts for nothing */
-    uint64_t covered_from; /* the clock when the last break in the event numbers ended */
-    bool started, sorted;
+    uint64_t clock;  /* the latest enter, exit or gap: time that steps back counts for nothing */
+    uint64_t latest; /* of the other events */
+    uint64_t covered_from; /* the time at which the last break in the event numbers ended */
+    bool paused, sorted;
+    bool in_hole;  /* it is paused until the next batch that tells of spans */
+    bool anchored; /* the open spans are those of the batch; see tells_of_spans */
     uint64_t values[ROW_VALUES];
 } timeline;
 
@@ -56,17 +63,20 @@ typedef struct {
     reading_way way, needed; /* if `needed` grows past `way`, the findings are void */
     size_t memory;           /* for the profile, and as much for the pieces */
     table *findings;
+    const tb_reader_options *filters; /* that the file is read with */
+    long_spans *long_only;            /* or NULL */
     sorter *pieces;
-    bool has_holes; /* else a break in the event numbers is the work of a filter */
+    id_map holes; /* by stream and first number; any other break is the work of a filter */
     profile profile;
     timeline *timelines, *current;
     site_memo *memos;
     size_t memo_count;
     uint32_t batch;
+    span_list outer;
     key scratch;
 } tally;
 
-/* Set the fields up to `findings` first. */
+/* Set the fields up to `long_only` first. */
 void tally_start(tally *t);
 void tally_batch(tally *t, const tb_batch *batch);
 void tally_finish(tally *t);
