@@ -90,6 +90,8 @@ static void make_good(const frame *block) {
     keep("good-zstd.tb", make((specimen_plan){2, 2, 60, .options.codec = TB_ZSTD}));
     keep("good-zlib.tb", make((specimen_plan){3, 2, 60, .options.codec = TB_ZLIB}));
     keep("good-uncompressed.tb", make((specimen_plan){4, 2, .options.codec = TB_UNCOMPRESSED}));
+    keep("good-coarse-clock.tb",
+         make((specimen_plan){7, 1, 100, .options.codec = TB_UNCOMPRESSED, .coarse_clock = true}));
     keep_file("good-tiny.tb", make(tiny).file);
     keep_file("good-index-tree.tb", reforged(make(tiny).file, (lie){0}));
     keep_file("good-optional-section.tb",

@@ -97,6 +97,7 @@ static void write_events(program *run, timeline *line, uint64_t code, size_t rep
         bool is_bare = site.kind == TB_EXIT || site.kind == TB_DROP;
         site.name = is_bare || stride % 2 ? 0 : (tb_name)(label % (run->names + 1));
         site.frame = is_bare || site.name ? 0 : label + (!label && site.kind == TB_ENTER);
+        if (TB_IS_LOCATION(site.frame)) site.frame = TB_LOCATION_FRAME(1);
         line->time += step;
         specimen_event event = {line->id,
                                 line->depth,
@@ -177,6 +178,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     tb_writer_options options = {sizeof options, 4 << 20, .codec = (tb_codec)(next_byte(&run) % 3),
                                  .flags = TB_NO_THREAD};
     run.writer = tb_writer_open(result, &options, NULL);
+    tb_define(run.writer, &(tb_definition){TB_SECTION_LOCATIONS, .location = {"f", "f.c"}});
     while (cursor_left(&run.in)) make_call(&run);
     read_back(run.list, result, TB_LIVE);
     result_image left = result_load(result);

@@ -36,7 +36,7 @@ call_trace load_calls(const char *path, answer *truth);
 /* Each writes a whole trace into a new directory, from open to close. */
 typedef void replay(const call_trace *trace, const char *directory);
 replay write_tracebook, write_tracebook_zlib, write_tracebook_with_clock,
-    write_tracebook_with_cycles;
+    write_tracebook_with_ticks;
 replay write_otf2, write_barectf, write_lttng;
 
 /* The session that write_lttng needs; stopping waits until all is written out. */

@@ -32,8 +32,7 @@ static void time_lttng(cost *best) {
 }
 
 static void compare_writing(void) {
-    cost ours = {0}, zlib = {0}, clocked = {0}, cycles = {0}, otf2 = {0}, barectf = {0},
-         lttng = {0};
+    cost ours = {0}, zlib = {0}, clocked = {0}, ticks = {0}, otf2 = {0}, barectf = {0}, lttng = {0};
     double before = memory_kib("VmHWM");
     for (int round = 0; round < ROUNDS; round++) {
         time_writing(&ours, write_tracebook, "tracebook");
@@ -43,7 +42,7 @@ static void compare_writing(void) {
         if (round >= SLOW_ROUNDS) continue;
         time_writing(&zlib, write_tracebook_zlib, "zlib");
         time_writing(&clocked, write_tracebook_with_clock, "clocked");
-        time_writing(&cycles, write_tracebook_with_cycles, "cycles");
+        time_writing(&ticks, write_tracebook_with_ticks, "ticks");
         time_lttng(&lttng);
     }
     const char *unit = "ns/event";
@@ -54,9 +53,9 @@ static void compare_writing(void) {
     print_ratio("write, all CPU", unit, per_event(ours.all), "barectf", per_event(barectf.all), 1);
     print_ratio("write, elapsed (only we sync)", unit, per_event(ours.wall), "barectf",
                 per_event(barectf.wall), 0);
-    print_ratio("write with the clock read, all CPU", unit, per_event(clocked.all), "LTTng-UST",
+    print_ratio("write reading tb_now, all CPU", unit, per_event(clocked.all), "LTTng-UST",
                 per_event(lttng.all), 4);
-    print_ratio("write with the cycle counter, all CPU", unit, per_event(cycles.all), "LTTng-UST",
+    print_ratio("write reading tb_ticks, all CPU", unit, per_event(ticks.all), "LTTng-UST",
                 per_event(lttng.all), 4);
     print_ratio("write with zlib, calling thread", unit, per_event(zlib.thread), "barectf",
                 per_event(barectf.thread), 2);

@@ -4,20 +4,7 @@
 #include "calls/calls.h"
 #include "support/measure.h"
 
-typedef enum { AS_CAPTURED, FROM_CLOCK, FROM_CYCLES } time_source;
-
-static uint64_t read_cycles(void) {
-#ifdef __x86_64__
-    return __builtin_ia32_rdtsc();
-#else
-    return tb_now();
-#endif
-}
-
-static void tie_cycles_to_clock(tb_writer *writer) {
-    tb_define(writer, &(tb_definition){.section = TB_SECTION_CLOCKS,
-                                       .clock = {1, read_cycles(), tb_now()}});
-}
+typedef enum { AS_CAPTURED, FROM_CLOCK, FROM_TICKS } time_source;
 
 static inline __attribute__((always_inline)) void
 write_calls(const call_trace *trace, const char *directory, tb_codec codec, time_source times) {
@@ -25,10 +12,10 @@ write_calls(const call_trace *trace, const char *directory, tb_codec codec, time
     tb_writer_options options = {.size = sizeof options, .codec = codec};
     tb_writer *writer = tb_writer_open(directory, &options, &error);
     require(writer, error.message);
-    tb_stream_options main_thread = {
-        .size = sizeof main_thread, .name = "main", .clock = times == FROM_CYCLES};
+    tb_stream_options main_thread = {.size = sizeof main_thread,
+                                     .name = "main",
+                                     .clock = times == FROM_TICKS ? TB_TICKS_CLOCK : 0};
     tb_stream *stream = tb_stream_open_with(writer, &main_thread);
-    if (times == FROM_CYCLES) tie_cycles_to_clock(writer);
     for (uint32_t i = 0; i < trace->functions; i++) {
         char name[32];
         snprintf(name, sizeof name, "function_%u", i);
@@ -36,15 +23,14 @@ write_calls(const call_trace *trace, const char *directory, tb_codec codec, time
     }
     uint64_t time = FIRST_TIME;
     for (const call *own = trace->calls, *end = own + trace->count; own < end; own++) {
-        time = times == FROM_CLOCK    ? tb_now()
-               : times == FROM_CYCLES ? read_cycles()
-                                      : time + own->delta;
+        time = times == FROM_CLOCK   ? tb_now()
+               : times == FROM_TICKS ? tb_ticks()
+                                     : time + own->delta;
         if (own->is_exit)
             tb_exit(stream, time);
         else
             tb_enter(stream, time, own->function + 1U);
     }
-    if (times == FROM_CYCLES) tie_cycles_to_clock(writer);
     require(tb_writer_close(writer, &error) == TB_OK, error.message);
 }
 
@@ -60,8 +46,8 @@ void write_tracebook_with_clock(const call_trace *trace, const char *directory) 
     write_calls(trace, directory, TB_ZSTD, FROM_CLOCK);
 }
 
-void write_tracebook_with_cycles(const call_trace *trace, const char *directory) {
-    write_calls(trace, directory, TB_ZSTD, FROM_CYCLES);
+void write_tracebook_with_ticks(const call_trace *trace, const char *directory) {
+    write_calls(trace, directory, TB_ZSTD, FROM_TICKS);
 }
 
 answer read_batches(const char *directory) {

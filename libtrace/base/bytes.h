@@ -75,13 +75,18 @@ static inline uint64_t cursor_fixed(cursor *in, size_t size) {
 }
 
 static ALWAYS_INLINE uint64_t cursor_varint(cursor *in) {
-    if (LIKELY(in->at < in->end && *in->at < 0x80)) return *in->at++;
+    /* Whether a number has one byte or two is hard to predict, so nothing branches on it. */
+    if (LIKELY(cursor_left(in) >= 2)) {
+        uint64_t low = in->at[0], more = low >> 7, high = in->at[1] & -more;
+        if (LIKELY(high - more < 0x7f)) return in->at += 1 + more, (low & 0x7f) | high << 7;
+    }
     uint64_t value = 0;
     for (unsigned shift = 0; shift < 64 && in->at < in->end; shift += 7) {
         uint64_t byte = *in->at++;
         value |= (byte & 0x7f) << shift;
         if (byte >= 0x80) continue;
-        if (byte == 0 || (shift == 63 && byte > 1)) break; /* a number has one spelling */
+        if ((byte == 0 && shift) || (shift == 63 && byte > 1))
+            break; /* a number has one spelling */
         return value;
     }
     cursor_require(in, false);
@@ -146,9 +151,11 @@ static inline void sink_fixed(sink *out, uint64_t value, size_t size) {
 static ALWAYS_INLINE void sink_varint(sink *out, uint64_t value) {
     if (!sink_has_room(out, VARINT_MAX_SIZE)) return;
     uint8_t *at = out->at;
-    for (; value >= 0x80; value >>= 7) *at++ = (uint8_t)(value | 0x80);
-    *at++ = (uint8_t)value;
-    out->at = at;
+    for (; UNLIKELY(value >> 14); value >>= 7) *at++ = (uint8_t)(value | 0x80);
+    uint64_t more = value >= 0x80;
+    at[0] = (uint8_t)(value | more << 7);
+    at[1] = (uint8_t)(value >> 7);
+    out->at = at + 1 + more;
 }
 
 static ALWAYS_INLINE void sink_delta(sink *out, uint64_t value, uint64_t base) {

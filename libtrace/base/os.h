@@ -26,6 +26,9 @@ typedef struct {
 int os_open(os_file *file, const char *path, int flags, mode_t mode);
 void os_close(os_file *file);
 
+/* One that is the file's now, or a negative number. */
+int os_descriptor(os_file *file);
+
 /* Gives the descriptor back until the next use. */
 void os_rest(os_file *file);
 
@@ -53,15 +56,33 @@ bool os_overwrites_in_place(os_file *file);
 /* Whether locks may fail to reach the other hosts that share the file. */
 bool os_is_remote(os_file *file);
 
-/* A writer locks bytes 0 and 1, any other appender byte 0. The lock lives in a mapping, so it
- * ends with the process image and neither fork nor a closed descriptor moves it. EAGAIN if taken.
- * On a file system without locks `*lock` is NULL. */
-int os_lock(const char *path, bool as_writer, void **lock);
-void os_unlock(void *lock);
-bool os_has_writer(os_file *file);
-
 /* Not inherited by fork. NULL on failure. */
 void *os_map_shared(os_file *file, uint64_t offset, size_t size);
+
+/* ---- Locks (os_lock.c) ---- */
+
+/* It lives in a mapping, so that it ends with the process image and neither fork nor a closed
+ * descriptor moves it. Where a mapping cannot hold it `file` does, which a forked child must close.
+ */
+typedef struct {
+    void *page;
+    os_file file;
+    off_t length;
+} os_lock;
+
+/* A writer locks bytes 0 and 1, any other appender byte 0. EAGAIN if taken. On a file system
+ * without locks it succeeds, but is not held. */
+int os_lock_take(os_lock *lock, const char *path, bool as_writer);
+void os_lock_release(os_lock *lock);
+
+/* Takes it again if the host has closed the descriptor that held it. */
+void os_lock_renew(os_lock *lock);
+
+static inline bool os_lock_is_held(const os_lock *lock) {
+    return lock->page || lock->file.path;
+}
+
+bool os_has_writer(os_file *file);
 
 /* ---- Names (os_path.c) ---- */
 
@@ -117,12 +138,19 @@ bool os_fence_all_threads(void);
 
 unsigned os_core_count(void);
 uint64_t os_random(void);
-uint64_t os_wall_time(void);
 
 enum { OS_NAME_SIZE = 72 };
 
 /* Each gives "" if it is unknown. */
+void os_read_line(const char *path, char *line, size_t capacity);
 void os_boot_id(char id[OS_NAME_SIZE]);
 void os_host_name(char name[OS_NAME_SIZE]);
+
+/* ---- Clocks (os_clock.c) ---- */
+
+enum { MILLISECOND = 1000000, SECOND = 1000 * MILLISECOND };
+
+uint64_t os_wall_time(void);
+bool os_ticks_are_nanoseconds(void);
 
 #endif

@@ -71,7 +71,7 @@ static int descriptor_of(os_file *file, struct stat *facts) {
     return is_same(file, facts) ? old : -ESTALE;
 }
 
-static int checked(os_file *file) {
+int os_descriptor(os_file *file) {
     struct stat facts = {0};
     return descriptor_of(file, &facts);
 }
@@ -104,14 +104,14 @@ static bool is_worth_repeating(unsigned *reopenings) {
 /* Makes a call on `descriptor`. `result` is what it gives, or -errno. */
 #define ON_DESCRIPTOR(file, result, call)                                                          \
     for (unsigned reopenings = 0;;) {                                                              \
-        int descriptor = checked(file);                                                            \
+        int descriptor = os_descriptor(file);                                                      \
         if (((result) = descriptor) < 0 || ((result) = (call)) >= 0) break;                        \
         (result) = -errno;                                                                         \
         if (!is_worth_repeating(&reopenings)) break;                                               \
     }
 
 uint64_t os_next_data(os_file *file, uint64_t from) {
-    int descriptor = checked(file);
+    int descriptor = os_descriptor(file);
     off_t found = descriptor < 0 ? (off_t)from : lseek(descriptor, (off_t)from, SEEK_DATA);
     return found >= 0 ? (uint64_t)found : errno == ENXIO ? UINT64_MAX : from;
 }
@@ -172,7 +172,7 @@ int os_sync_name(const char *path) {
 
 static uint32_t file_system_of(os_file *file) {
     struct statfs facts;
-    return fstatfs(checked(file), &facts) == 0 ? (uint32_t)facts.f_type : 0;
+    return fstatfs(os_descriptor(file), &facts) == 0 ? (uint32_t)facts.f_type : 0;
 }
 
 bool os_overwrites_in_place(os_file *file) {
@@ -187,8 +187,8 @@ bool os_is_remote(os_file *file) {
            type != MSDOS_SUPER_MAGIC && type != zfs;
 }
 
-static void *map_unforked(int descriptor, int protection, uint64_t offset, size_t size) {
-    void *pages = mmap(NULL, size, protection, MAP_SHARED, descriptor, (off_t)offset);
+static void *map_unforked(int descriptor, uint64_t offset, size_t size) {
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, (off_t)offset);
     if (pages == MAP_FAILED) return NULL;
     madvise(pages, size, MADV_DONTFORK);
     return pages;
@@ -197,30 +197,6 @@ static void *map_unforked(int descriptor, int protection, uint64_t offset, size_
 void *os_map_shared(os_file *file, uint64_t offset, size_t size) {
     void *pages = NULL;
     int result;
-    ON_DESCRIPTOR(file, result,
-                  (pages = map_unforked(descriptor, PROT_READ | PROT_WRITE, offset, size)) ? 0 : -1)
+    ON_DESCRIPTOR(file, result, (pages = map_unforked(descriptor, offset, size)) ? 0 : -1)
     return pages;
-}
-
-int os_lock(const char *path, bool as_writer, void **lock) {
-    struct stat facts;
-    int descriptor = open_regular(path, O_RDWR, 0, &facts), code = 0;
-    if (descriptor < 0) return -descriptor;
-    struct flock range = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = as_writer ? 2 : 1};
-    *lock = NULL;
-    if (fcntl(descriptor, F_OFD_SETLK, &range) != 0)
-        code = errno == EAGAIN || errno == EACCES ? EAGAIN : 0;
-    else if (!(*lock = map_unforked(descriptor, PROT_NONE, 0, 1)))
-        code = errno == ENODEV ? 0 : errno;
-    close(descriptor);
-    return code;
-}
-
-void os_unlock(void *lock) {
-    if (lock) munmap(lock, 1);
-}
-
-bool os_has_writer(os_file *file) {
-    struct flock range = {.l_type = F_RDLCK, .l_whence = SEEK_SET, .l_start = 1, .l_len = 1};
-    return fcntl(checked(file), F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK;
 }

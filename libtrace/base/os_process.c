@@ -18,7 +18,6 @@
 #include "base/os.h"
 
 #define THREAD_NAME "tracebook-seal"
-enum { SECOND = 1000000000 };
 
 void *os_reallocate(void *memory, size_t size) {
     return realloc(memory, size);
@@ -80,7 +79,7 @@ void os_mark_own_thread(void) {
     pthread_setname_np(pthread_self(), THREAD_NAME);
 }
 
-static void read_line(const char *path, char *line, size_t capacity) {
+void os_read_line(const char *path, char *line, size_t capacity) {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     ssize_t size = descriptor < 0 ? 0 : read(descriptor, line, capacity - 1);
     if (descriptor >= 0) close(descriptor);
@@ -93,7 +92,7 @@ static bool count_ours_or_dead(void *count, const char *task) {
     char path[64], status[64];
     if (*task == '.') return true;
     snprintf(path, sizeof path, "/proc/self/task/%.20s/stat", task);
-    read_line(path, status, sizeof status);
+    os_read_line(path, status, sizeof status);
     const char *state = strrchr(status, ')');
     bool counts = state && (strncmp(state, ") Z", 3) == 0 || strstr(status, "(" THREAD_NAME ")"));
     *(nlink_t *)count += counts;
@@ -125,20 +124,6 @@ unsigned os_core_count(void) {
     return count > 1 ? (unsigned)count : 1;
 }
 
-static uint64_t read_clock(clockid_t clock) {
-    struct timespec time;
-    clock_gettime(clock, &time);
-    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
-}
-
-uint64_t tb_now(void) {
-    return read_clock(CLOCK_MONOTONIC);
-}
-
-uint64_t os_wall_time(void) {
-    return read_clock(CLOCK_REALTIME);
-}
-
 uint64_t os_random(void) {
     uint64_t value;
     if (getrandom(&value, sizeof value, GRND_NONBLOCK) == sizeof value) return value;
@@ -146,7 +131,7 @@ uint64_t os_random(void) {
 }
 
 void os_boot_id(char id[OS_NAME_SIZE]) {
-    read_line("/proc/sys/kernel/random/boot_id", id, OS_NAME_SIZE);
+    os_read_line("/proc/sys/kernel/random/boot_id", id, OS_NAME_SIZE);
 }
 
 void os_host_name(char name[OS_NAME_SIZE]) {

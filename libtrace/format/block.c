@@ -1,5 +1,6 @@
 #include "format/block.h"
 
+#include "format/usual.h"
 #include "format/values.h"
 
 typedef struct {
@@ -10,6 +11,7 @@ typedef struct {
     size_t events, open_spans;
     uint64_t last_escape;
     label_history open_labels;
+    bool has_names_or_durations;
 } decoding;
 
 static void refer(block *out, tb_section section, uint64_t id) {
@@ -44,8 +46,8 @@ static bool unpack_parts(decoding *job, unpacker *with, uint8_t codec) {
         total += packed[i].size;
     }
     /* Parts after those that we know belong to a later version. */
-    if (in->failed || packed[PART_DELTAS].size != job->events ||
-        !ARRAY_RESERVE(job->memory, &job->out->decoded, total))
+    if (in->failed ||
+        !ARRAY_RESERVE(job->memory, &job->out->decoded, total + job->events + USUAL_STRIDE))
         return false;
     uint8_t *at = job->out->decoded.items;
     for (size_t i = 0; i < PART_COUNT; i++) {
@@ -53,7 +55,10 @@ static bool unpack_parts(decoding *job, unpacker *with, uint8_t codec) {
         job->parts[i] = (cursor){at, at + packed[i].size, false};
         at += packed[i].size;
     }
-    return true;
+    if (!packed[PART_USUAL].size) return packed[PART_DELTAS].size == job->events;
+    bool valid = usual_decode(&job->parts[PART_USUAL], &job->parts[PART_DELTAS], at, job->events);
+    job->parts[PART_DELTAS] = cursor_over(at, job->events);
+    return valid;
 }
 
 static bool decode_sites(decoding *job) {
@@ -71,6 +76,11 @@ static bool decode_sites(decoding *job) {
         refer_to_frame(out, site->frame);
         if (site->type >= KIND_SLOTS)
             refer(out, TB_SECTION_SCHEMAS, site->type - TB_SCHEMA_TYPE(0));
+    }
+    for (size_t i = 0; i < out->sites.layouts.count; i++) {
+        const tb_site *own = &out->sites.layouts.items[i];
+        job->has_names_or_durations |=
+            TB_HAS_DURATION(own->kind) || memchr(own->field_types, TB_NAME, own->field_count);
     }
     if (values > job->head.values || !ARRAY_RESERVE(job->memory, &out->last_values, values))
         return false;
@@ -152,6 +162,7 @@ static bool values_are_sensible(block *out, const block_run *run, size_t event, 
 static bool decode_values(decoding *job, const block_run *run) {
     block *out = job->out;
     const tb_site *sites = out->sites.sites.items;
+    const bool needs_care = job->has_names_or_durations;
     for (size_t i = 0; job->head.values && i < run->header.count; i++) {
         const tb_site *site = &sites[run->tokens[i]];
         if (!site->field_count) continue;
@@ -160,7 +171,7 @@ static bool decode_values(decoding *job, const block_run *run) {
         values_decode(job->parts, &out->stacks, site,
                       out->last_values.items + out->last_values_of.items[run->tokens[i]], values);
         out->values.count += site->field_count;
-        if (!values_are_sensible(out, run, i, site, values)) return false;
+        if (needs_care && !values_are_sensible(out, run, i, site, values)) return false;
     }
     return !run->header.ends_in_drop || sites[run->tokens[run->header.count - 1]].kind == TB_DROP;
 }
@@ -180,7 +191,7 @@ static bool decode_runs(decoding *job) {
         if (!decode_times(job, run) || !decode_values(job, run)) return false;
     }
     for (size_t i = 0; i < out->stacks.distinct.count; i++)
-        refer_to_frame(out, out->stacks.distinct.items[i]);
+        refer_to_frame(out, out->stacks.distinct.items[i].frame);
     for (size_t i = 0; i < PART_COUNT; i++)
         if (!cursor_finished(&job->parts[i])) return false;
     return out->values.count == job->head.values;

@@ -2,6 +2,7 @@
 
 #include "base/os.h"
 #include "format/sites.h"
+#include "format/usual.h"
 #include "format/values.h"
 
 /* The builder is full at these marks. One more slot of records always fits behind them. */
@@ -12,9 +13,9 @@ enum {
     ENOUGH_BYTES = 256 << 10,
     PART_CAPACITY = ENOUGH_BYTES + SLOT_WORDS * (VARINT_MAX_SIZE + 2),
     CACHE_BITS = 14,
+    FILL_STRIDE = 8,
     MET_BITS = 10,
     LEAST_OPEN_LISTED = 64,
-    SPAN_HEADROOM = 64,
     REGIONS = PART_COUNT + 5,
     MOST_TOUCHED = 640 << 10 /* bytes of the regions that may stay in memory unused */
 };
@@ -38,12 +39,19 @@ struct block_builder {
     uint64_t last_open_time;
     ptrdiff_t floor; /* of the track's spans, how many the run has not closed */
 
-    uint64_t cache[1 << CACHE_BITS]; /* short records, with their token in place of the delta */
-    struct met_record {              /* the head of a long record that has been checked */
-        uint64_t header, label, block;
+    uint64_t cache[1 << CACHE_BITS]; /* short records, with a delta of 0 */
+    uint16_t cached_tokens[1 << CACHE_BITS];
+    uint16_t cached[1 << CACHE_BITS]; /* the positions in use */
+    size_t cached_count;
+    struct met_record { /* the head of a long record that has been checked */
+        record_head head;
+        uint64_t block;
         const layout *fields;
         uint16_t token, last_values;
     } met[1 << MET_BITS];
+    struct stayer { /* an enter that a stretch of short records leaves open */
+        uint32_t index, before_end;
+    } stayers[SLOT_WORDS];
     uint64_t block; /* counts from 1 */
     site_encoder sites;
     stack_encoder stacks;
@@ -68,7 +76,7 @@ static void empty(block_builder *builder) {
     builder->block++;
     builder->open_labels = (label_history){0};
     builder->run_before = (run_header){0};
-    builder->cache[0] = UINT64_MAX; /* a zero word hashes here, and must not match */
+    builder->cache[0] = -(uint64_t)DELTA_LIMIT; /* a zero word hashes here, and must not match */
 }
 
 block_builder *builder_new(budget *memory, tb_codec codec) {
@@ -113,10 +121,7 @@ static size_t cache_position(uint64_t word) {
 
 void builder_reset(block_builder *builder) {
     trim(builder);
-    for (size_t i = 0; i < builder->sites.count; i++) {
-        const site_key *key = &builder->sites.keys[i];
-        builder->cache[cache_position(short_record(TAG_EXIT + key->labelled, key->label, 0))] = 0;
-    }
+    while (builder->cached_count) builder->cache[builder->cached[--builder->cached_count]] = 0;
     site_encoder_reset(&builder->sites);
     stack_encoder_reset(&builder->stacks);
     empty(builder);
@@ -190,54 +195,55 @@ static ALWAYS_INLINE uint8_t encode_delta(block_builder *builder, uint64_t delta
 }
 
 static uint16_t short_token(block_builder *builder, uint64_t word) {
-    uint64_t cached = builder->cache[cache_position(word)];
-    if ((cached ^ word) < DELTA_LIMIT) return cached % DELTA_LIMIT;
-    unsigned tag = record_tag(word);
-    tb_type type = tag == TAG_EXIT ? TB_EXIT : TB_ENTER;
-    uint64_t label = word >> LABEL_SHIFT;
-    if (tag == TAG_EXIT) label = 0;
-    if (tag == TAG_ENTER_NAME) label &= UINT32_MAX;
-    record event = {0, label, (label_kind)(tag - TAG_EXIT), type, &kind_layouts[type], NULL};
-    int token = site_token(&builder->sites, &builder->parts[PART_SITES], &event);
-    cached = short_record(tag, label, (uint64_t)token);
-    builder->cache[cache_position(cached)] = cached;
-    return (uint16_t)token;
+    size_t position = cache_position(word);
+    if (word - builder->cache[position] >= DELTA_LIMIT) {
+        tb_type type = record_tag(word) == TAG_EXIT ? TB_EXIT : TB_ENTER;
+        record event = {.type = type, .fields = &kind_layouts[type]};
+        event.labelled = short_label(word, &event.label);
+        if (!builder->cache[position])
+            builder->cached[builder->cached_count++] = (uint16_t)position;
+        builder->cache[position] = word - word % DELTA_LIMIT;
+        builder->cached_tokens[position] =
+            htole16((uint16_t)site_token(&builder->sites, &builder->parts[PART_SITES], &event));
+    }
+    return builder->cached_tokens[position];
 }
 
-/* Most of the cost of sealing: takes short records up to the first unusual one. Enters and exits
- * come in no order that a processor can predict, so both take the same path: each is stored above
- * the open spans, and only an enter keeps it. */
-static NEVER_INLINE size_t add_usual_records(block_builder *builder, const uint64_t *words,
-                                             size_t length) {
-    static const ptrdiff_t steps[] = {0, -(ptrdiff_t)sizeof(open_span), sizeof(open_span),
-                                      sizeof(open_span)};
-    track *line = builder->line;
+/* Most of the cost of sealing. Goes on from record `i` to the first that is unusual. */
+static NEVER_INLINE size_t fill_usual(block_builder *builder, const uint64_t *words, size_t i,
+                                      size_t length) {
     uint16_t *tokens = tokens_of(builder);
     uint8_t *deltas = deltas_of(builder);
-    char *spans = (char *)line->spans.items;
-    ptrdiff_t top = (ptrdiff_t)(line->spans.count * sizeof(open_span));
-    const ptrdiff_t floor = builder->floor * (ptrdiff_t)sizeof(open_span);
-    const uint64_t *cache = builder->cache;
-    uint64_t time = line->time;
-    size_t i = 0;
-#pragma GCC unroll 2
-    for (; i < length; i++) {
-        uint64_t word = le64toh(words[i]), cached = cache[cache_position(word)];
-        uint64_t delta = word - (cached & ~(uint64_t)(DELTA_LIMIT - 1)); /* huge after a miss */
-        ptrdiff_t next = top + steps[record_tag(word)];
-        if (UNLIKELY(delta >= DELTA_ESCAPE || next < floor)) break;
-        tokens[i] = htole16((uint16_t)(cached % DELTA_LIMIT));
-        deltas[i] = (uint8_t)delta;
-        open_span *above = (open_span *)(void *)(spans + top);
-        above->word = word;
-        above->time = time += delta;
-        top = next;
+    for (; i + FILL_STRIDE <= length; i += FILL_STRIDE) {
+#pragma GCC unroll 8
+        for (size_t k = 0; k < FILL_STRIDE; k++) {
+            uint64_t word = le64toh((words + i)[k]);
+            size_t position = cache_position(word);
+            uint64_t delta = word - builder->cache[position]; /* huge after a miss */
+            if (UNLIKELY(delta >= DELTA_ESCAPE)) return i + k;
+            (tokens + i)[k] = builder->cached_tokens[position];
+            (deltas + i)[k] = (uint8_t)delta;
+        }
     }
-    line->spans.count = (size_t)top / sizeof(open_span);
-    line->time = time;
-    line->next += i;
-    builder->events += (uint32_t)i;
     return i;
+}
+
+/* Takes the short records that start `words`, and gives their count. */
+static size_t fill_columns(block_builder *builder, const uint64_t *words, size_t length) {
+    size_t i = 0;
+    for (uint64_t word; i < length && record_tag(word = le64toh(words[i])) != TAG_LONG;) {
+        tokens_of(builder)[i] = short_token(builder, word);
+        deltas_of(builder)[i] = encode_delta(builder, word % DELTA_LIMIT);
+        if (++i < length && le64toh(words[i]) % DELTA_LIMIT < DELTA_ESCAPE)
+            i = fill_usual(builder, words, i, length);
+    }
+    return i;
+}
+
+static ALWAYS_INLINE bool has_room_for_spans(block_builder *builder, size_t more) {
+    track *line = builder->line;
+    return more <= line->spans.capacity - line->spans.count ||
+           ARRAY_RESERVE(builder->memory, &line->spans, line->spans.count + more);
 }
 
 static ALWAYS_INLINE void close_span(block_builder *builder) {
@@ -257,25 +263,66 @@ static ALWAYS_INLINE void add_event(block_builder *builder, uint16_t token, uint
     note_time(&builder->run, line->time = time);
 }
 
+/* What a stretch of short records does to time and open spans. */
+typedef struct {
+    size_t closed, opened;
+    uint32_t elapsed;
+} net_effect;
+
+/* Going backward, an enter stays open just if no exit waits for it. So nothing branches on the
+ * order of enters and exits, which a processor cannot predict. */
+static NEVER_INLINE net_effect find_stayers(struct stayer *stayers, const uint64_t *words,
+                                            size_t count) {
+    /* One sum counts the exits that wait in its high half, and time in its low half. */
+    const int64_t wait = INT64_C(1) << 32;
+    static const int64_t steps[] = {
+        [TAG_EXIT] = (INT64_C(1) << 32) - (TAG_EXIT << DELTA_BITS),
+        [TAG_ENTER_ID] = -(INT64_C(1) << 32) - (TAG_ENTER_ID << DELTA_BITS),
+        [TAG_ENTER_ADDRESS] = -(INT64_C(1) << 32) - (TAG_ENTER_ADDRESS << DELTA_BITS)};
+    int64_t sum = 0;
+    size_t opened = 0;
+#pragma GCC unroll 8
+    for (size_t i = count; i--;) {
+        uint16_t stored;
+        memcpy(&stored, words + i, sizeof stored);
+        int64_t low = le16toh(stored);
+        if (LIKELY((sum += steps[low >> DELTA_BITS] + low) >= 0)) continue;
+        sum += wait;
+        stayers[opened++] = (struct stayer){(uint32_t)i, (uint32_t)(sum - low % DELTA_LIMIT)};
+    }
+    return (net_effect){(size_t)(sum / wait), opened, (uint32_t)sum};
+}
+
 static size_t add_short_records(block_builder *builder, const uint64_t *words, size_t length) {
     track *line = builder->line;
-    size_t i = 0;
-    for (uint64_t word; i < length && record_tag(word = le64toh(words[i])) != TAG_LONG;) {
-        add_event(builder, short_token(builder, word), line->time + word % DELTA_LIMIT);
-        if (record_tag(word) == TAG_EXIT)
-            close_span(builder);
-        else
-            line->spans.items[line->spans.count++] = (open_span){word, line->time, 0};
-        if (++i < length && le64toh(words[i]) % DELTA_LIMIT < DELTA_ESCAPE)
-            i += add_usual_records(builder, words + i, length - i);
+    uint8_t *escapes = builder->parts[PART_ESCAPES].at;
+    uint64_t last_escape = builder->last_escape;
+    size_t count = fill_columns(builder, words, length);
+    net_effect net = find_stayers(builder->stayers, words, count);
+    if (!has_room_for_spans(builder, net.opened)) {
+        builder->parts[PART_ESCAPES].at = escapes;
+        builder->last_escape = last_escape;
+        return 0;
     }
-    note_time(&builder->run, line->time);
-    return i;
+    builder->events += (uint32_t)count;
+    line->next += count;
+    note_time(&builder->run, line->time + le64toh(*words) % DELTA_LIMIT);
+    note_time(&builder->run, line->time += net.elapsed);
+    while (net.closed--) close_span(builder);
+    while (net.opened--) {
+        struct stayer own = builder->stayers[net.opened];
+        line->spans.items[line->spans.count++] =
+            (open_span){le64toh(words[own.index]), line->time - own.before_end, 0};
+    }
+    return count;
 }
 
 /* A drop ends its run, so that the next one can list the spans that are then open. */
-static void apply_drop(block_builder *builder, const tb_value *values) {
+static NEVER_INLINE void apply_drop(block_builder *builder, cursor in) {
     track *line = builder->line;
+    tb_value values[DROP_FIELDS];
+    record_drop_values(in, values);
+    note_time(&builder->run, saturating_add(line->time, values[DROP_DURATION].u));
     uint64_t closed = values[DROP_CLOSED].u;
     for (size_t listed = 0; closed && line->spans.count && listed < SLOT_WORDS / 2; listed++) {
         close_span(builder);
@@ -290,53 +337,58 @@ static void apply_drop(block_builder *builder, const tb_value *values) {
     track_open_unknown(line, builder->memory, values[DROP_OPENED].u);
 }
 
-static NEVER_INLINE bool meet_record(block_builder *builder, const uint64_t *words, size_t length,
-                                     struct met_record *met) {
-    decoded_record decoded;
+static NEVER_INLINE bool meet_record(block_builder *builder, struct met_record *met) {
     site_encoder *sites = &builder->sites;
-    int token = record_decode(words, length, &decoded)
-                    ? site_token(sites, &builder->parts[PART_SITES], &decoded.event)
+    record event;
+    layout own;
+    met->block = 0;
+    int token = record_of_head(&met->head, &event, &own)
+                    ? site_token(sites, &builder->parts[PART_SITES], &event)
                     : -1;
     if (token < 0) return false;
-    *met = (struct met_record){le64toh(words[0]) >> DELTA_BITS,
-                               decoded.event.label,
-                               builder->block,
-                               &sites->layouts[sites->layout_of[decoded.event.type] - 1],
-                               (uint16_t)token,
+    *met = (struct met_record){met->head, builder->block,
+                               &sites->layouts[sites->layout_of[event.type] - 1], (uint16_t)token,
                                sites->keys[token].values};
     return true;
 }
 
-static ALWAYS_INLINE size_t add_long_record(block_builder *builder, const uint64_t *words,
-                                            size_t length) {
-    uint64_t header = le64toh(words[0]);
-    size_t size = header % DELTA_LIMIT,
-           head = LONG_HEADER_WORDS + (header >> 32 >= KIND_SLOTS) * (size_t)LAYOUT_WORDS;
-    if (size < head || size > length) return 0;
-    uint64_t time = le64toh(words[1]), label = le64toh(words[2]);
-    struct met_record *met = &builder->met[spread(label + (header >> 16 << 24), MET_BITS)];
-    bool is_met =
-        met->header == header >> DELTA_BITS && met->label == label && met->block == builder->block;
-    for (size_t i = LONG_HEADER_WORDS; is_met && i < head; i++)
-        is_met = le64toh(words[i]) == met->fields->packed[i - LONG_HEADER_WORDS];
-    if (!is_met && !meet_record(builder, words, length, met)) return 0;
-    const layout *fields = met->fields;
-    tb_value values[TB_MAX_FIELDS];
-    if (!record_decode_values(cursor_over(words + head, (size - head) * WORD), fields, values))
-        return 0;
+/* NULL if the head is not valid. */
+static ALWAYS_INLINE const struct met_record *site_of(block_builder *builder, record_head head) {
+    struct met_record *met =
+        &builder->met[spread((head.first >> LABELLED_SHIFT) + head.frame, MET_BITS)];
+    if (LIKELY(!((met->head.first ^ head.first) | (met->head.frame ^ head.frame) |
+                 (met->head.packed[0] ^ head.packed[0]) | (met->head.packed[1] ^ head.packed[1]) |
+                 (met->block ^ builder->block))))
+        return met;
+    met->head = head;
+    return meet_record(builder, met) ? met : NULL;
+}
+
+static ALWAYS_INLINE bool add_long_record(block_builder *builder, cursor *in) {
     track *line = builder->line;
+    uint64_t time = line->time;
+    const struct met_record *met = site_of(builder, record_decode_head(in, &time));
+    if (!met) return false;
+    const layout *fields = met->fields;
+    uint32_t kind = fields->kind;
+    cursor values = record_values(in, fields);
+    if (in->failed || (kind == TB_ENTER && !has_room_for_spans(builder, 1))) return false;
     add_event(builder, met->token, time);
     builder->stack_frames += values_encode(builder->parts, &builder->stacks, fields, values,
                                            builder->sites.last_values + met->last_values);
     builder->values += fields->count;
-    if (fields->count && TB_HAS_DURATION(fields->kind))
-        note_time(&builder->run, saturating_add(time, values[0].u));
-    if (fields->kind == TB_ENTER)
+    if (kind == TB_DROP) {
+        apply_drop(builder, values);
+    } else if (TB_HAS_DURATION(kind)) {
+        note_time(&builder->run, saturating_add(time, cursor_fixed(&values, WORD)));
+    }
+    if (kind == TB_ENTER) {
+        const site_key *key = &builder->sites.keys[met->token];
         line->spans.items[line->spans.count++] =
-            span_labelled((label_kind)(header >> LABEL_SHIFT & 3), label, time);
-    if (fields->kind == TB_EXIT) close_span(builder);
-    if (fields->count >= DROP_FIELDS && fields->kind == TB_DROP) apply_drop(builder, values);
-    return size;
+            span_labelled((label_kind)key->labelled, key->label, time);
+    }
+    if (kind == TB_EXIT) close_span(builder);
+    return true;
 }
 
 size_t builder_add(block_builder *builder, track *line, const uint64_t *words, size_t length) {
@@ -344,18 +396,13 @@ size_t builder_add(block_builder *builder, track *line, const uint64_t *words, s
         builder_end_run(builder);
         begin_run(builder, line);
     }
-    size_t taken = 0, step = 1;
-    for (; taken < length && step && builder->line; taken += step) {
-        size_t room = line->spans.capacity - line->spans.count;
-        if (room < SPAN_HEADROOM) {
-            if (!ARRAY_RESERVE(builder->memory, &line->spans,
-                               line->spans.count + 2 * SPAN_HEADROOM))
-                break;
-            room = line->spans.capacity - line->spans.count;
-        }
-        step = record_tag(le64toh(words[taken])) == TAG_LONG
-                   ? add_long_record(builder, words + taken, length - taken)
-                   : add_short_records(builder, words + taken, lesser(length - taken, room));
+    size_t taken = 0;
+    for (size_t step = 1; taken < length && step && builder->line; taken += step) {
+        cursor in = cursor_over(words + taken, (length - taken) * WORD);
+        if (record_tag(le64toh(words[taken])) != TAG_LONG)
+            step = add_short_records(builder, words + taken, length - taken);
+        else
+            step = add_long_record(builder, &in) ? length - taken - cursor_left(&in) / WORD : 0;
     }
     return taken;
 }
@@ -378,6 +425,7 @@ sink builder_finish(block_builder *builder) {
     if (width == 1) narrow_tokens(builder->parts[PART_TOKENS].start, builder->events);
     builder->parts[PART_TOKENS].at += builder->events * width;
     builder->parts[PART_DELTAS].at += builder->events;
+    usual_encode(&builder->parts[PART_USUAL], &builder->parts[PART_DELTAS]);
     directory_encode(out, &(directory){.kinds = builder->sites.kinds,
                                        .values = builder->values,
                                        .stack_frames = builder->stack_frames,
@@ -386,8 +434,8 @@ sink builder_finish(block_builder *builder) {
     while (!sink_size(&builder->parts[count - 1])) count--;
     for (size_t i = 0; i < count; i++)
         part_encode(&builder->packing, out, sink_contents(&builder->parts[i]),
-                    i == PART_DELTAS   ? PART_NOISE
-                    : i == PART_TOKENS ? PART_PHRASES
-                                       : PART_MIXED);
+                    i == PART_DELTAS || i == PART_USUAL ? PART_NOISE
+                    : i == PART_TOKENS                  ? PART_PHRASES
+                                                        : PART_MIXED);
     return *out;
 }

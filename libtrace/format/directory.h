@@ -22,6 +22,7 @@ enum {
     PART_SITES,
     PART_TOKENS,
     PART_DELTAS,
+    PART_USUAL,
     PART_ESCAPES,
     PART_OPEN,
     PART_BLOBS,

@@ -21,6 +21,8 @@ void frame_header_encode(const frame_header *header, uint8_t bytes[FRAME_HEADER_
     sink_fixed(&out, header->offset, 8);
     sink_fixed(&out, header->synced, 8);
     sink_fixed(&out, header->events, 8);
+    sink_fixed(&out, header->context.clock_pairs, 4);
+    sink_fixed(&out, header->context.modules, 4);
     sink_fixed(&out, header->payload_hash, 8);
     sink_fixed(&out, checksum(sink_contents(&out)), 8);
 }
@@ -53,6 +55,8 @@ header_state frame_header_decode(cursor in, frame_header *header) {
     header->offset = cursor_fixed(&in, 8);
     header->synced = cursor_fixed(&in, 8);
     header->events = cursor_fixed(&in, 8);
+    header->context.clock_pairs = (uint32_t)cursor_fixed(&in, 4);
+    header->context.modules = (uint32_t)cursor_fixed(&in, 4);
     header->payload_hash = cursor_fixed(&in, 8);
     if (is_known_section(header->section) ? codec > TB_UNCOMPRESSED
                                           : !(header->flags & FRAME_OPTIONAL))

@@ -11,7 +11,7 @@
 
 enum {
     FRAME_MAGIC_SIZE = 4,
-    FRAME_HEADER_SIZE = 80,
+    FRAME_HEADER_SIZE = 88,
     MAX_FRAME_HEADER_SIZE = 256, /* in any version */
     MAX_PAYLOAD = 16 << 20,
     LAST_DEFINITION_SECTION = TB_SECTION_ATTACHMENTS,
@@ -24,6 +24,12 @@ enum {
     FRAME_REPEAT = 4    /* a second copy of a table */
 };
 
+/* The highest ids of the definitions that change what events mean, though no event refers to them.
+ * Frames and the journal carry them, or their loss would not show. */
+typedef struct {
+    uint32_t clock_pairs, modules;
+} context_ids;
+
 typedef struct {
     uint8_t section, flags, codec;
     uint32_t payload_size;
@@ -31,6 +37,7 @@ typedef struct {
     uint64_t appender; /* the sequence number of its appender's first frame */
     uint64_t offset, synced;
     uint64_t events; /* numbered before this frame, in all streams */
+    context_ids context;
     uint64_t payload_hash;
 } frame_header;
 

@@ -18,9 +18,10 @@ static void widen(summary *sum, unsigned which, uint64_t first, uint64_t last) {
 
 bool summary_of_frame(summary *sum, const frame *source) {
     summary_clear(sum);
-    if (is_definition_section(source->header.section)) {
+    if (source->header.section && source->header.section < SECTION_SLOTS) {
         table_head table;
-        if (!table_head_decode(source->payload, &table)) return false;
+        if (!table_head_decode(source->payload, &table))
+            return !is_definition_section(source->header.section);
         widen(sum, source->header.section, table.first_id, table.first_id + (table.count - 1));
     } else if (source->header.section == TB_SECTION_EVENTS) {
         directory head = directory_open(source->payload);

@@ -1,7 +1,5 @@
 #include "format/journal.h"
 
-#include "format/frame.h"
-
 #define MAGIC UINT64_C(0x0a1a0a0d4a4254f7) /* F7 "TBJ" CR LF SUB LF */
 
 uint64_t boot_hash(const char *boot_id) {
@@ -36,6 +34,8 @@ journal_state journal_header_decode(cursor in, journal_header *header) {
     header->written = cursor_guarded(&in, &header->intact);
     header->events = cursor_guarded(&in, &header->intact);
     header->updating = cursor_guarded(&in, &header->intact);
+    header->context.clock_pairs = (uint32_t)cursor_guarded(&in, &header->intact);
+    header->context.modules = (uint32_t)cursor_guarded(&in, &header->intact);
     return version > TB_FORMAT_VERSION ? JOURNAL_NEWER : version ? JOURNAL_VALID : JOURNAL_INVALID;
 }
 
@@ -54,16 +54,11 @@ uint64_t slot_seed(uint64_t file_id, const slot_start *start) {
 }
 
 uint64_t commit_extend(uint64_t commit, uint64_t seed, const uint64_t *records, size_t length) {
-    enum { LINE = 8, AHEAD = 16 * LINE }; /* the words are in another core's cache */
     size_t start = commit & COMMIT_LENGTH, i = start;
-    uint64_t sum = 0;
-    for (; i + AHEAD < length; i += LINE) {
-        __builtin_prefetch(records + i + AHEAD);
+    commit_hash hash = commit_hash_from(seed, start);
 #pragma GCC unroll 8
-        for (size_t k = 0; k < LINE; k++) sum += commit_term(seed, i + k, le64toh(records[i + k]));
-    }
-    for (; i < length; i++) sum += commit_term(seed, i, le64toh(records[i]));
-    return commit + (sum << COMMIT_LENGTH_BITS) + (i - start);
+    for (; i < length; i++) commit_hash_add(&hash, le64toh(records[i]));
+    return commit_with(commit, hash, i - start);
 }
 
 slot_header slot_header_decode(cursor in) {

@@ -2,7 +2,7 @@
 #ifndef FORMAT_JOURNAL_H
 #define FORMAT_JOURNAL_H
 
-#include "base/bytes.h"
+#include "format/frame.h"
 
 enum {
     WORD = 8,
@@ -21,6 +21,8 @@ enum {
     JOURNAL_WRITTEN,
     JOURNAL_EVENTS,
     JOURNAL_UPDATING,
+    JOURNAL_CLOCK_PAIRS,
+    JOURNAL_MODULES,
     JOURNAL_HEADER_WORDS
 };
 
@@ -45,7 +47,8 @@ typedef struct {
     uint64_t written; /* the length of the file */
     uint64_t events;  /* numbered in its frames */
     bool updating;    /* `events` and the slots' sealed counts may disagree */
-    bool intact;      /* the guards of those four hold */
+    context_ids context;
+    bool intact; /* the guards hold */
 } journal_header;
 
 typedef enum { JOURNAL_VALID, JOURNAL_INVALID, JOURNAL_NEWER } journal_state;
@@ -82,16 +85,26 @@ static inline uint64_t commit_empty(uint64_t seed) {
     return seed & ~(uint64_t)COMMIT_LENGTH;
 }
 
-static ALWAYS_INLINE uint64_t commit_term(uint64_t seed, uint64_t index, uint64_t word) {
-    uint128 product = (uint128)(word ^ seed) * (UINT64_C(0x9e3779b97f4a7c15) + 2 * index);
-    return (uint64_t)product ^ (uint64_t)(product >> 64);
+/* What words add to a commit word. It is a sum, so its steps do not wait for one another. */
+typedef struct {
+    uint64_t seed, key, sum;
+} commit_hash;
+
+/* For the words from `index` on. */
+static ALWAYS_INLINE commit_hash commit_hash_from(uint64_t seed, uint64_t index) {
+    return (commit_hash){seed, UINT64_C(0x9e3779b97f4a7c15) + 2 * index, 0};
 }
 
-/* The commit word once word `index` of the records is `word`. It is a sum, so the steps of the
- * hot path and of a check do not wait for one another. */
-static ALWAYS_INLINE uint64_t commit_add(uint64_t commit, uint64_t seed, uint64_t index,
-                                         uint64_t word) {
-    return commit + (commit_term(seed, index, word) << COMMIT_LENGTH_BITS) + 1;
+static ALWAYS_INLINE void commit_hash_add(commit_hash *hash, uint64_t word) {
+    uint128 product = (uint128)(word ^ hash->seed) * hash->key;
+    uint64_t sum = hash->sum + ((uint64_t)product ^ (uint64_t)(product >> 64)), key = hash->key + 2;
+    __asm__("" : "+r"(sum)); /* or gcc puts the products off, and spills them, */
+    __asm__("" : "+r"(key)); /* and counts the key in 128 bits */
+    *hash = (commit_hash){hash->seed, key, sum};
+}
+
+static ALWAYS_INLINE uint64_t commit_with(uint64_t commit, commit_hash hash, size_t words) {
+    return commit + (hash.sum << COMMIT_LENGTH_BITS) + words;
 }
 
 /* Goes on from the length in `commit` up to `length`. */

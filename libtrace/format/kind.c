@@ -28,7 +28,14 @@
     KIND(TB_RESUME, "resume", 0, (0), (NULL))
 
 #define LIST(...) __VA_ARGS__
-#define AS_LAYOUT(kind, name, count, types, names) [kind] = {kind, count, {LIST types}, {0}},
+#define BITS_OF_FIVE(type, a, b, c, d, e, ...)                                                     \
+    (((a) == (type)) | ((b) == (type)) << 1 | ((c) == (type)) << 2 | ((d) == (type)) << 3 |        \
+     ((e) == (type)) << 4)
+#define BITS_OF(type, ...) BITS_OF_FIVE(type, __VA_ARGS__, 0, 0, 0, 0, 0)
+#define AS_LAYOUT(kind, name, count, types, names)                                                 \
+    [kind] = {                                                                                     \
+        kind, count, {LIST types}, 0, BITS_OF(TB_NAME, LIST types), BITS_OF(TB_STACK, LIST types), \
+        {0}},
 #define AS_NAMES(kind, name, count, types, names) [kind] = {name, {LIST names}},
 
 const layout kind_layouts[LAST_KIND + 1] = {KINDS(AS_LAYOUT)};
@@ -49,9 +56,27 @@ bool layout_is_valid(const layout *fields) {
     if (!fields->kind || fields->kind >= KIND_SLOTS || fields->count > TB_MAX_FIELDS) return false;
     for (size_t i = 0; i < fields->count; i++)
         if (fields->types[i] < TB_UNSIGNED || fields->types[i] > TB_STACK) return false;
-    if (fields->kind > LAST_KIND) return true;
+    if (fields->kind > LAST_KIND)
+        return !TB_HAS_DURATION(fields->kind) || (fields->count && fields->types[0] == TB_UNSIGNED);
     const layout *fixed = &kind_layouts[fields->kind];
     return fields->count >= fixed->count && memcmp(fields->types, fixed->types, fixed->count) == 0;
+}
+
+static size_t packed_shift(size_t field) {
+    return PACKED_TYPES_SHIFT + field % TYPES_IN_A_WORD * 3;
+}
+
+/* Derives the rest from kind, count and types. */
+static bool complete(layout *fields) {
+    if (!layout_is_valid(fields)) return false;
+    fields->words = 1 + (fields->count > TYPES_IN_A_WORD);
+    fields->packed[0] = fields->kind | (uint64_t)fields->count << KIND_BITS;
+    for (size_t i = 0; i < fields->count; i++) {
+        fields->packed[i / TYPES_IN_A_WORD] |= (uint64_t)(fields->types[i] - 1) << packed_shift(i);
+        fields->names |= (uint32_t)(fields->types[i] == TB_NAME) << i;
+        fields->sized |= (uint32_t)(fields->types[i] >= TB_TEXT) << i;
+    }
+    return true;
 }
 
 bool layout_of_schema(const tb_schema *schema, layout *fields) {
@@ -61,8 +86,12 @@ bool layout_of_schema(const tb_schema *schema, layout *fields) {
     if (schema->field_count && !schema->fields) return false;
     for (size_t i = 0; i < schema->field_count; i++)
         fields->types[fields->count++] = (uint8_t)lesser(schema->fields[i].type, UINT8_MAX);
-    for (size_t i = 0; i < fields->count; i++)
-        fields->packed[i / TYPES_IN_A_WORD] |= (uint64_t)fields->types[i]
-                                               << i % TYPES_IN_A_WORD * 4;
-    return layout_is_valid(fields);
+    return complete(fields);
+}
+
+bool layout_unpack(const uint64_t packed[LAYOUT_WORDS], layout *fields) {
+    *fields = (layout){.kind = packed[0] % KIND_SLOTS, .count = (uint8_t)packed_count(packed[0])};
+    for (size_t i = 0; i < lesser(fields->count, TB_MAX_FIELDS); i++)
+        fields->types[i] = (uint8_t)(1 + (packed[i / TYPES_IN_A_WORD] >> packed_shift(i) & 7));
+    return complete(fields) && memcmp(fields->packed, packed, sizeof fields->packed) == 0;
 }

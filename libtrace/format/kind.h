@@ -10,13 +10,20 @@ enum { LAST_KIND = TB_RESUME, KIND_SLOTS = 32, TYPE_SLOTS = KIND_SLOTS + TB_MAX_
 enum { SAMPLE_THREAD = 2 };
 enum { DROP_DURATION, DROP_COUNT, DROP_CAUSE, DROP_CLOSED, DROP_OPENED, DROP_FIELDS };
 
-enum { LAYOUT_WORDS = 2, TYPES_IN_A_WORD = 16 };
+/* In a journal record, a layout is: kind (5 bits), count (6), then 3 bits for each field. */
+enum { LAYOUT_WORDS = 2, TYPES_IN_A_WORD = 17, KIND_BITS = 5, PACKED_TYPES_SHIFT = 11 };
 
 typedef struct {
     uint8_t kind, count;
-    uint8_t types[TB_MAX_FIELDS];  /* tb_field_type; 0 past `count` */
-    uint64_t packed[LAYOUT_WORDS]; /* of a defined type: `types` as in a journal record */
+    uint8_t types[TB_MAX_FIELDS]; /* tb_field_type; 0 past `count` */
+    uint8_t words;                /* of `packed`; 0 for a kind */
+    uint32_t names, sized;        /* a bit for each such field; sized are text, bytes and stacks */
+    uint64_t packed[LAYOUT_WORDS];
 } layout;
+
+static inline unsigned packed_count(uint64_t first_word) {
+    return first_word % (1U << PACKED_TYPES_SHIFT) >> KIND_BITS;
+}
 
 /* What an event is called by. */
 typedef enum { LABEL_NONE, LABEL_NAME, LABEL_FRAME, LABEL_KINDS } label_kind;
@@ -31,5 +38,8 @@ bool layout_is_valid(const layout *fields);
 
 /* False if the schema's kind is not known, or it has too many fields or a wrong one. */
 bool layout_of_schema(const tb_schema *schema, layout *fields);
+
+/* False if the words are not those of a valid layout. */
+bool layout_unpack(const uint64_t packed[LAYOUT_WORDS], layout *fields);
 
 #endif

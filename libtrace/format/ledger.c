@@ -48,13 +48,22 @@ static bool add_run(ledger *account, const run_header *run, uint64_t position) {
     return true;
 }
 
+static void expect_id(ledger *account, size_t section, uint32_t id) {
+    account->highest[section] = (uint32_t)greater(account->highest[section], id);
+}
+
+void ledger_expect_context(ledger *account, context_ids context) {
+    expect_id(account, TB_SECTION_CLOCKS, context.clock_pairs);
+    expect_id(account, TB_SECTION_MODULES, context.modules);
+}
+
 bool ledger_add(ledger *account, const frame *source) {
     uint8_t section = source->header.section;
     account->expected = greater(account->expected, source->header.events);
+    ledger_expect_context(account, source->header.context);
     table_head table;
     if (is_definition_section(section) && table_head_decode(source->payload, &table))
-        account->highest[section] =
-            (uint32_t)greater(account->highest[section], table.first_id + (table.count - 1));
+        expect_id(account, section, table.first_id + (table.count - 1));
     if (section != TB_SECTION_EVENTS) return true;
     for (directory head = directory_open(source->payload); directory_next(&head);)
         if (!add_run(account, &head.run, source->position)) return false;

@@ -56,6 +56,12 @@ bool ledger_add(ledger *account, const frame *source);
 /* Notes that a stream had at least so many events. */
 void ledger_expect(ledger *account, uint32_t stream, uint64_t events);
 
+void ledger_expect_context(ledger *account, context_ids context);
+
+static inline context_ids ledger_context(const ledger *account) {
+    return (context_ids){account->highest[TB_SECTION_CLOCKS], account->highest[TB_SECTION_MODULES]};
+}
+
 /* Counts all that was expected and has not come as lost. */
 void ledger_settle(ledger *account);
 

@@ -3,41 +3,30 @@
 #include <stdlib.h>
 #define ZLIB_CONST
 #include <zlib.h>
-#define ZSTD_STATIC_LINKING_ONLY /* for one tuning constant, and an allocator of our own */
 #include <zstd.h>
 
 #include "base/os.h"
 
-enum { LEAST_WORTH_PACKING = 48, SIZE_PREFIX = 64 };
+enum { LEAST_WORTH_PACKING = 48, WINDOW_LOG = 16 };
 
-/* Not malloc: zstd resizes its workspace on whichever thread packs, and each thread's arena would
- * keep the old ones. */
-static void *take_pages(void *unused, size_t size) {
-    (void)unused;
-    size_t *pages = os_pages(SIZE_PREFIX + size);
-    if (pages) *pages = SIZE_PREFIX + size;
-    return pages ? (char *)pages + SIZE_PREFIX : NULL;
-}
-
-static void give_pages(void *unused, void *memory) {
-    (void)unused;
-    size_t *pages = (void *)((char *)memory - SIZE_PREFIX);
-    os_free_pages(pages, *pages);
-}
-
+/* As a stream of unknown length. Told the length, zstd would fit its workspace to it again and
+ * again, and the malloc arena of each thread that packs would keep an old one. */
 static size_t pack_zstd(packer *with, void *out, cursor bytes, part_texture texture) {
-    const ZSTD_customMem pages = {take_pages, give_pages, NULL};
-    if (!with->zstd && !(with->zstd = ZSTD_createCCtx_advanced(pages))) return 0;
-    size_t size = cursor_left(&bytes);
-    /* The lowest level all but skips the search for repeats; entropy coding is then asked for. */
+    /* With the smallest table it finds few repeats, and soon gives up the search. */
+    static const struct {
+        int hash_log, min_match;
+    } tunings[] = {[PART_MIXED] = {13, 5}, [PART_PHRASES] = {13, 7}, [PART_NOISE] = {6, 7}};
+    if (!with->zstd && !(with->zstd = ZSTD_createCCtx())) return 0;
     ZSTD_CCtx_reset(with->zstd, ZSTD_reset_session_only);
-    ZSTD_CCtx_setParameter(with->zstd, ZSTD_c_compressionLevel,
-                           texture == PART_NOISE ? ZSTD_minCLevel() : 1);
-    ZSTD_CCtx_setParameter(with->zstd, ZSTD_c_literalCompressionMode, ZSTD_ps_enable);
-    ZSTD_CCtx_setParameter(with->zstd, ZSTD_c_minMatch, texture == PART_PHRASES ? 7 : 0);
-    ZSTD_CCtx_setParameter(with->zstd, ZSTD_c_contentSizeFlag, 0);
-    size_t packed = ZSTD_compress2(with->zstd, out, size - 1, bytes.at, size);
-    return ZSTD_isError(packed) ? 0 : packed;
+    ZSTD_CCtx_setParameter(with->zstd, ZSTD_c_compressionLevel, 1);
+    ZSTD_CCtx_setParameter(with->zstd, ZSTD_c_windowLog, WINDOW_LOG);
+    ZSTD_CCtx_setParameter(with->zstd, ZSTD_c_hashLog, tunings[texture].hash_log);
+    ZSTD_CCtx_setParameter(with->zstd, ZSTD_c_minMatch, tunings[texture].min_match);
+    ZSTD_inBuffer in = {bytes.at, cursor_left(&bytes), 0};
+    ZSTD_outBuffer packed = {out, in.size - 1, 0};
+    bool fits = !ZSTD_isError(ZSTD_compressStream2(with->zstd, &packed, &in, ZSTD_e_continue)) &&
+                ZSTD_compressStream2(with->zstd, &packed, &in, ZSTD_e_end) == 0;
+    return fits ? packed.pos : 0;
 }
 
 static size_t pack_zlib(packer *with, void *out, cursor bytes, part_texture texture) {
@@ -74,7 +63,7 @@ void packer_free(packer *with) {
     ZSTD_freeCCtx(with->zstd);
     if (with->zlib) deflateEnd(with->zlib);
     free(with->zlib);
-    with->zstd = with->zlib = NULL;
+    *with = (packer){.codec = with->codec};
 }
 
 part part_next(cursor *in, size_t largest) {
@@ -92,7 +81,11 @@ bool part_decode(unpacker *with, uint8_t codec, part packed, void *out) {
         with->memory->exhausted |= code == Z_MEM_ERROR;
         return code == Z_OK && size == packed.size && used == stored;
     }
-    if (codec != TB_ZSTD) return false;
+    /* libzstd would also take several frames, and the formats from before RFC 8878. */
+    cursor start = packed.stored;
+    if (codec != TB_ZSTD || cursor_fixed(&start, 4) != ZSTD_MAGICNUMBER ||
+        ZSTD_findFrameCompressedSize(packed.stored.at, stored) != stored)
+        return false;
     if (!with->zstd && !(with->zstd = ZSTD_createDCtx())) return !(with->memory->exhausted = true);
     return ZSTD_decompressDCtx(with->zstd, out, packed.size, packed.stored.at, stored) ==
            packed.size;

@@ -8,9 +8,12 @@
 
 /* A short record is one word: label (48 bits), tag (2), time delta (14). */
 enum { DELTA_BITS = 14, DELTA_LIMIT = 1 << DELTA_BITS, LABEL_SHIFT = 16, SHORT_LABEL_BITS = 48 };
-enum { TAG_LONG, TAG_EXIT, TAG_ENTER_NAME, TAG_ENTER_FRAME };
+enum { TAG_LONG, TAG_EXIT, TAG_ENTER_ID, TAG_ENTER_ADDRESS };
+#define SHORT_LOCATION (UINT64_C(1) << 32) /* marks the id of TAG_ENTER_ID as a location's */
+
+/* A long record starts with: name (32), type (13), label kind (2), far (1), tag (2), delta (14). */
+enum { FAR_TIME = 1 << 16, LABELLED_SHIFT = 17, TYPE_SHIFT = 19, NAME_SHIFT = 32 };
 enum { STACK_FLAGS = TB_STACK_EXACT | TB_STACK_CUT };
-enum { LONG_HEADER_WORDS = 3 };
 
 static ALWAYS_INLINE uint64_t short_record(uint64_t tag, uint64_t label, uint64_t delta) {
     return label << LABEL_SHIFT | tag << DELTA_BITS | delta;
@@ -18,6 +21,15 @@ static ALWAYS_INLINE uint64_t short_record(uint64_t tag, uint64_t label, uint64_
 
 static inline unsigned record_tag(uint64_t word) {
     return word >> DELTA_BITS & 3;
+}
+
+static inline label_kind short_label(uint64_t word, uint64_t *label) {
+    unsigned tag = record_tag(word);
+    *label = tag == TAG_EXIT ? 0 : word >> LABEL_SHIFT;
+    if (tag != TAG_ENTER_ID) return tag == TAG_EXIT ? LABEL_NONE : LABEL_FRAME;
+    bool is_location = *label & SHORT_LOCATION;
+    *label = is_location ? TB_LOCATION_FRAME(*label) : (uint32_t)*label;
+    return is_location ? LABEL_FRAME : LABEL_NAME;
 }
 
 typedef struct {
@@ -28,78 +40,165 @@ typedef struct {
     const tb_value *values;
 } record;
 
+/* The highest ids that a record may refer to. */
+typedef struct {
+    uint32_t name, location;
+} id_limits;
+
+static ALWAYS_INLINE bool frame_exists(uint64_t code, id_limits highest) {
+    return !TB_IS_LOCATION(code) || (uint32_t)code - 1 < highest.location;
+}
+
 static ALWAYS_INLINE bool drop_is_valid(const tb_value *values) {
     return values[DROP_COUNT].u >> 48 == 0 && values[DROP_CLOSED].u <= UINT32_MAX &&
            values[DROP_OPENED].u <= UINT32_MAX;
 }
 
-/* The words that it takes; 0 if a value is wrong, too large, or a name above `highest_name`. */
-static ALWAYS_INLINE size_t record_size(const record *event, uint32_t highest_name) {
+/* The most words that it can take; 0 if a value is wrong or too large, or an id too high. */
+static ALWAYS_INLINE size_t record_bound(const record *event, id_limits highest) {
     const layout *fields = event->fields;
-    if (fields->count && !event->values) return 0;
+    if (event->labelled == LABEL_NAME ? event->label > highest.name
+                                      : !frame_exists(event->label, highest))
+        return 0;
+    for (uint32_t left = fields->names; left; left &= left - 1)
+        if (event->values[__builtin_ctz(left)].u > highest.name) return 0;
     size_t words = 0, bytes = 0;
-    for (size_t i = 0; i < fields->count; i++) {
-        const tb_value *value = &event->values[i];
-        uint8_t type = fields->types[i];
-        if (type == TB_NAME && value->u > highest_name) return 0;
-        if (type < TB_TEXT) continue;
-        size_t size = type == TB_STACK ? (size_t)value->stack.count * WORD : value->bytes.size;
-        const void *data = type == TB_STACK ? (const void *)value->stack.frames : value->bytes.data;
+    for (uint32_t left = fields->sized; left; left &= left - 1) {
+        const tb_value *value = &event->values[__builtin_ctz(left)];
+        bool is_stack = fields->types[__builtin_ctz(left)] == TB_STACK;
+        size_t size = is_stack ? (size_t)value->stack.count * WORD : value->bytes.size;
+        const void *data = is_stack ? (const void *)value->stack.frames : value->bytes.data;
         if (size > TB_MAX_EVENT - bytes || (size && !data)) return 0;
         bytes += size;
         words += words_for(size);
     }
     if (fields->kind == TB_DROP && !drop_is_valid(event->values)) return 0;
-    return LONG_HEADER_WORDS + (event->type >= KIND_SLOTS) * (size_t)LAYOUT_WORDS + fields->count +
-           words;
+    return 2 + (size_t)(event->labelled == LABEL_FRAME) + fields->words + fields->count + words;
 }
 
-/* Gives the word after what it wrote. */
-uint64_t *record_encode_sized(uint64_t *words, uint8_t type, const tb_value *value);
-
-static ALWAYS_INLINE void record_encode(uint64_t *words, size_t size, const record *event) {
-    const layout *fields = event->fields;
-    *words++ = htole64(size | (uint64_t)event->labelled << 16 | (uint64_t)fields->kind << 18 |
-                       (uint64_t)fields->count << 24 | (uint64_t)event->type << 32);
-    *words++ = htole64(event->time);
-    *words++ = htole64(event->label);
-    for (size_t i = 0; event->type >= KIND_SLOTS && i < LAYOUT_WORDS; i++)
-        *words++ = htole64(fields->packed[i]);
-    for (size_t i = 0, count = fields->count; i < count; i++) {
-        if (fields->types[i] < TB_TEXT)
-            *words++ = htole64(event->values[i].u);
-        else
-            words = record_encode_sized(words, fields->types[i], &event->values[i]);
-    }
-}
-
+/* Appends words to a slot's records, and hashes them on the way. */
 typedef struct {
-    record event; /* the frames of its stacks are still little-endian */
-    layout own_fields;
-    tb_value values[TB_MAX_FIELDS];
-} decoded_record;
+    uint64_t *records;
+    uint64_t used;
+    commit_hash hash;
+} record_sink;
 
-/* `in` is all of a long record after its layout. */
-static ALWAYS_INLINE bool record_decode_values(cursor in, const layout *fields, tb_value *values) {
-    for (size_t i = 0, count = fields->count; i < count; i++) {
-        uint8_t type = fields->types[i];
-        uint64_t word = values[i].u = cursor_fixed(&in, WORD);
-        if (LIKELY(type < TB_NAME) || type == TB_ADDRESS) continue;
-        uint32_t size = (uint32_t)word, flags = (uint32_t)(word >> 32);
-        cursor_require(&in, flags <= (type == TB_STACK ? STACK_FLAGS : 0));
-        if (type == TB_NAME) continue;
-        const void *data = cursor_child(&in, (type == TB_STACK ? size : words_for(size)) * WORD).at;
-        if (type == TB_STACK)
-            values[i].stack = (tb_stack){data, size, flags};
-        else
-            values[i].bytes = (tb_bytes){data, size};
-    }
-    return cursor_finished(&in) &&
-           (fields->count < DROP_FIELDS || fields->kind != TB_DROP || drop_is_valid(values));
+static ALWAYS_INLINE void record_put(record_sink *out, uint64_t word) {
+    out->records[out->used++] = htole64(word);
+    commit_hash_add(&out->hash, word);
 }
 
-/* Decodes the long record that starts `words`, and gives its size; 0 if it is not valid. */
-size_t record_decode(const uint64_t *words, size_t available, decoded_record *decoded);
+/* False if a stack has a location that does not exist. */
+static ALWAYS_INLINE bool record_put_sized(record_sink *out, uint8_t type, tb_value value,
+                                           id_limits highest) {
+    if (type == TB_STACK) {
+        record_put(out, value.stack.count | (uint64_t)(value.stack.flags & STACK_FLAGS) << 32);
+#pragma GCC unroll 4
+        for (size_t i = 0; i < value.stack.count; i++) {
+            uint64_t code = value.stack.frames[i];
+            if (UNLIKELY(code >> 63) && !frame_exists(code, highest)) return false;
+            record_put(out, code);
+        }
+        return true;
+    }
+    record_put(out, value.bytes.size);
+    cursor in = cursor_over(value.bytes.data, value.bytes.size);
+    while (cursor_left(&in) >= WORD) record_put(out, cursor_fixed(&in, WORD));
+    uint64_t rest = 0;
+    for (size_t i = cursor_left(&in); i--;) rest = rest << 8 | in.at[i];
+    if (cursor_left(&in)) record_put(out, rest);
+    return true;
+}
+
+/* `since` is the time of the event before. False as for record_put_sized. */
+static ALWAYS_INLINE bool record_encode(record_sink *out, const record *event, uint64_t since,
+                                        id_limits highest) {
+    const layout *fields = event->fields;
+    uint64_t delta = event->time - since;
+    record_put(out, (delta < DELTA_LIMIT ? delta : FAR_TIME) |
+                        (uint64_t)event->labelled << LABELLED_SHIFT |
+                        (uint64_t)event->type << TYPE_SHIFT |
+                        (event->labelled == LABEL_NAME ? event->label << NAME_SHIFT : 0));
+    if (delta >= DELTA_LIMIT) record_put(out, event->time);
+    if (event->labelled == LABEL_FRAME) record_put(out, event->label);
+    if (fields->words) record_put(out, fields->packed[0]);
+    if (fields->words > 1) record_put(out, fields->packed[1]);
+    const size_t count = fields->count;
+    if (!fields->sized) {
+        for (size_t i = 0; i < count; i++) record_put(out, event->values[i].u);
+        return true;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (fields->types[i] < TB_TEXT)
+            record_put(out, event->values[i].u);
+        else if (!record_put_sized(out, fields->types[i], event->values[i], highest))
+            return false;
+    }
+    return true;
+}
+
+enum { MOST_DROP_WORDS = 2 + DROP_FIELDS };
+
+void record_encode_drop(record_sink *out, uint64_t time, uint64_t since, const tb_value *values);
+
+/* All that decides a long record's site, as it is stored. */
+typedef struct {
+    uint64_t first; /* word, without the time */
+    uint64_t frame, packed[LAYOUT_WORDS];
+} record_head;
+
+/* `time` is that of the event before, and becomes this one's. */
+static ALWAYS_INLINE record_head record_decode_head(cursor *in, uint64_t *time) {
+    uint64_t first = cursor_fixed(in, WORD);
+    record_head head = {.first = first >> LABELLED_SHIFT << LABELLED_SHIFT};
+    *time = first & FAR_TIME ? cursor_fixed(in, WORD) : *time + first % DELTA_LIMIT;
+    if ((first >> LABELLED_SHIFT & 3) == LABEL_FRAME) head.frame = cursor_fixed(in, WORD);
+    if ((uint32_t)first >> TYPE_SHIFT < KIND_SLOTS) return head;
+    head.packed[0] = cursor_fixed(in, WORD);
+    if (packed_count(head.packed[0]) > TYPES_IN_A_WORD) head.packed[1] = cursor_fixed(in, WORD);
+    return head;
+}
+
+/* Fills in all but time and values; `own` holds the layout of a defined type. False if the head is
+ * not valid. */
+bool record_of_head(const record_head *head, record *event, layout *own);
+
+/* A fault fails `in`. The frames of a stack are still little-endian. */
+static ALWAYS_INLINE tb_value record_sized_value(cursor *in, uint8_t type) {
+    uint64_t word = cursor_fixed(in, WORD);
+    uint32_t size = (uint32_t)word, flags = (uint32_t)(word >> 32);
+    cursor_require(in, flags <= (type == TB_STACK ? STACK_FLAGS : 0));
+    const void *data = cursor_child(in, (type == TB_STACK ? size : words_for(size)) * WORD).at;
+    return type == TB_STACK ? (tb_value){.stack = {data, size, flags}}
+                            : (tb_value){.bytes = {data, size}};
+}
+
+static inline void record_drop_values(cursor in, tb_value values[DROP_FIELDS]) {
+    for (size_t i = 0; i < DROP_FIELDS; i++) values[i].u = cursor_fixed(&in, WORD);
+}
+
+/* Passes the values that follow a head, and gives them. They fail `in` if they are not valid. */
+static ALWAYS_INLINE cursor record_values(cursor *in, const layout *fields) {
+    cursor values = *in;
+    size_t passed = 0;
+    for (uint32_t left = fields->names | fields->sized; left; left &= left - 1) {
+        size_t i = (size_t)__builtin_ctz(left);
+        cursor_child(in, (i - passed) * WORD);
+        passed = i + 1;
+        if (fields->types[i] == TB_NAME)
+            cursor_require(in, cursor_fixed(in, WORD) <= UINT32_MAX);
+        else
+            record_sized_value(in, fields->types[i]);
+    }
+    cursor_child(in, (fields->count - passed) * WORD);
+    if (UNLIKELY(fields->kind == TB_DROP)) {
+        tb_value drop[DROP_FIELDS];
+        record_drop_values(values, drop);
+        cursor_require(in, drop_is_valid(drop));
+    }
+    values.end = in->at;
+    return values;
+}
 
 /* The depth after an event of this kind. */
 static inline uint32_t depth_after(uint32_t depth, uint32_t kind, const tb_value *values) {

@@ -18,8 +18,7 @@ static void encode_site(site_encoder *sites, sink *out, const record *event) {
 }
 
 static bool layouts_agree(const layout *a, const layout *b) {
-    return a->kind == b->kind && a->count == b->count && a->packed[0] == b->packed[0] &&
-           a->packed[1] == b->packed[1];
+    return a->packed[0] == b->packed[0] && a->packed[1] == b->packed[1];
 }
 
 int site_token(site_encoder *sites, sink *out, const record *event) {

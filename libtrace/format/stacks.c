@@ -1,6 +1,6 @@
 #include "format/stacks.h"
 
-#define NO_PARENT UINT32_MAX /* marks an entry as a distinct frame, not a node */
+#define NO_PARENT UINT16_MAX /* marks an entry as a distinct frame, not a node */
 enum { FLAG_BITS = 2 };
 
 static uint16_t *find_entry(stack_encoder *tree, uint32_t parent, uint64_t code) {
@@ -13,17 +13,26 @@ static uint16_t *find_entry(stack_encoder *tree, uint32_t parent, uint64_t code)
 }
 
 static uint16_t add_entry(stack_encoder *tree, uint32_t parent, uint64_t code, uint32_t id) {
-    tree->entries[++tree->entry_count] = (struct stack_entry){code, parent, id};
+    tree->entries[++tree->entry_count] =
+        (struct stack_entry){code, (uint16_t)parent, (uint16_t)id, 0, 0};
     return *find_entry(tree, parent, code) = (uint16_t)tree->entry_count;
 }
 
-static void encode_frame(stack_encoder *tree, sink *parts, uint64_t code) {
+/* A caller's callees mostly lie in one function, so a new frame is stored against the last of them.
+ */
+static uint16_t add_node(stack_encoder *tree, sink *parts, uint16_t above, uint64_t code) {
+    struct stack_entry *entries = tree->entries, *caller = &entries[entries[above].distinct];
     uint16_t known = *find_entry(tree, NO_PARENT, code);
-    sink_varint(&parts[PART_STACK_FRAMES], tree->entries[known].id);
-    if (known) return;
-    add_entry(tree, NO_PARENT, code, ++tree->frame_count);
-    sink_delta(&parts[PART_STACK_NEW], code, tree->last_new_frame);
-    tree->last_new_frame = code;
+    sink_varint(&parts[PART_STACK_FRAMES], entries[known].id);
+    if (!known) {
+        sink_delta(&parts[PART_STACK_NEW], code,
+                   caller->last_callee ? entries[caller->last_callee].frame : tree->last_new_frame);
+        tree->last_new_frame = code;
+        known = add_entry(tree, NO_PARENT, code, ++tree->frame_count);
+    }
+    uint16_t node = add_entry(tree, entries[above].id, code, ++tree->node_count);
+    caller->last_callee = entries[node].distinct = known;
+    return node;
 }
 
 void stack_encode(stack_encoder *tree, sink *column, sink parts[PART_COUNT], tb_stack stack) {
@@ -40,19 +49,16 @@ void stack_encode(stack_encoder *tree, sink *column, sink parts[PART_COUNT], tb_
     }
     sink_varint(column, node);
     sink_varint(&parts[PART_STACK_GROWTH], (uint64_t)(count - depth) << FLAG_BITS | stack.flags);
-    for (; depth < count; depth++) {
-        uint64_t code = le64toh(frames[count - 1 - depth]);
-        encode_frame(tree, parts, code);
-        tree->path[depth] = add_entry(tree, node, code, ++tree->node_count);
-        node = tree->node_count;
-    }
+    for (; depth < count; depth++)
+        tree->path[depth] = add_node(tree, parts, depth ? tree->path[depth - 1] : 0,
+                                     le64toh(frames[count - 1 - depth]));
     tree->path_length = count;
 }
 
 void stack_encoder_reset(stack_encoder *tree) {
     if (tree->entry_count) memset(tree->table, 0, sizeof tree->table);
     tree->entry_count = tree->node_count = tree->frame_count = tree->path_length = 0;
-    tree->last_new_frame = 0;
+    tree->last_new_frame = tree->entries[0].last_callee = 0;
 }
 
 bool stack_decoder_start(stack_decoder *tree, budget *memory, uint32_t frames) {
@@ -61,18 +67,22 @@ bool stack_decoder_start(stack_decoder *tree, budget *memory, uint32_t frames) {
         !ARRAY_RESERVE(memory, &tree->frames, frames))
         return false;
     tree->nodes.items[0] = (stack_node){.spelled = tree->frames.items};
-    tree->distinct.items[0] = 0;
+    tree->distinct.items[0] = (distinct_frame){0};
     tree->nodes.count = tree->distinct.count = 1;
     tree->frames.count = 0;
     tree->frames_allowed = frames;
     return true;
 }
 
-static uint64_t decode_frame(stack_decoder *tree, cursor *parts) {
-    uint64_t *distinct = tree->distinct.items;
-    size_t last = tree->distinct.count - 1, known = cursor_at_most(&parts[PART_STACK_FRAMES], last);
-    if (known) return distinct[known];
-    return distinct[tree->distinct.count++] = cursor_delta(&parts[PART_STACK_NEW], distinct[last]);
+/* Gives the number of a distinct frame. */
+static uint32_t decode_frame(stack_decoder *tree, cursor *parts, uint32_t caller) {
+    distinct_frame *distinct = tree->distinct.items;
+    uint32_t last = (uint32_t)tree->distinct.count - 1, callee = distinct[caller].last_callee;
+    uint32_t known = cursor_u32(&parts[PART_STACK_FRAMES], last);
+    if (!known)
+        distinct[known = (uint32_t)tree->distinct.count++] = (distinct_frame){
+            cursor_delta(&parts[PART_STACK_NEW], distinct[callee ? callee : last].frame), 0};
+    return distinct[caller].last_callee = known;
 }
 
 tb_stack stack_decode(stack_decoder *tree, cursor *column, cursor parts[PART_COUNT]) {
@@ -85,14 +95,15 @@ tb_stack stack_decode(stack_decoder *tree, cursor *column, cursor parts[PART_COU
                        nodes[id].depth + growth <= tree->frames_allowed - tree->frames.count);
     if (column->failed) return (tb_stack){0};
     for (; growth; growth--) {
-        nodes[tree->nodes.count] =
-            (stack_node){decode_frame(tree, parts), id, nodes[id].depth + 1, NULL};
+        nodes[tree->nodes.count] = (stack_node){
+            id, nodes[id].depth + 1, decode_frame(tree, parts, nodes[id].distinct), NULL};
         id = (uint32_t)tree->nodes.count++;
     }
     if (!nodes[id].spelled) {
         nodes[id].spelled = tree->frames.items + tree->frames.count;
         for (uint32_t at = id; at; at = nodes[at].parent)
-            tree->frames.items[tree->frames.count++] = nodes[at].frame;
+            tree->frames.items[tree->frames.count++] =
+                tree->distinct.items[nodes[at].distinct].frame;
     }
     return (tb_stack){nodes[id].spelled, nodes[id].depth, word & ((1 << FLAG_BITS) - 1)};
 }

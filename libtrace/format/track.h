@@ -23,12 +23,9 @@ static inline open_span span_labelled(label_kind labelled, uint64_t label, uint6
 }
 
 static inline label_kind span_label(const open_span *span, uint64_t *label) {
-    unsigned tag = record_tag(span->word);
-    *label = tag == TAG_LONG ? span->wide : span->word >> LABEL_SHIFT;
-    if (tag == TAG_LONG) return (label_kind)(span->word >> LABEL_SHIFT);
-    if (tag != TAG_ENTER_NAME) return LABEL_FRAME;
-    *label &= UINT32_MAX;
-    return LABEL_NAME;
+    if (record_tag(span->word) != TAG_LONG) return short_label(span->word, label);
+    *label = span->wide;
+    return (label_kind)(span->word >> LABEL_SHIFT);
 }
 
 static inline uint32_t track_depth(const track *line) {

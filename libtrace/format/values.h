@@ -6,29 +6,35 @@
 #include "format/record.h"
 #include "format/stacks.h"
 
-/* Gives the number of frames in its stacks. */
+static ALWAYS_INLINE void number_encode(sink *column, uint8_t type, uint64_t value,
+                                        uint64_t *last) {
+    if (type == TB_FLOAT) /* round numbers end in zero bytes; swapped, they make short varints */
+        sink_varint(column, __builtin_bswap64(value ^ *last));
+    else
+        sink_delta(column, value, *last);
+    *last = value;
+}
+
+/* `in` is the values of a journal record, which record_values has accepted. Gives the number of
+ * frames in its stacks. */
 static ALWAYS_INLINE uint32_t values_encode(sink parts[PART_COUNT], stack_encoder *stacks,
-                                            const layout *fields, const tb_value *values,
-                                            uint64_t *last) {
+                                            const layout *fields, cursor in, uint64_t *last) {
     uint32_t frames = 0;
     for (size_t i = 0, count = fields->count; i < count; i++) {
         sink *column = &parts[PART_COLUMNS + i % VALUE_COLUMNS];
-        const tb_value *value = &values[i];
-        switch (fields->types[i]) {
-        case TB_STACK:
-            stack_encode(stacks, column, parts, value->stack);
-            frames += value->stack.count;
+        uint8_t type = fields->types[i];
+        if (LIKELY(type < TB_TEXT)) {
+            number_encode(column, type, cursor_fixed(&in, WORD), &last[i]);
             continue;
-        case TB_TEXT:
-        case TB_BYTES:
-            sink_varint(column, value->bytes.size);
-            sink_bytes(&parts[PART_BLOBS], value->bytes.data, value->bytes.size);
-            continue;
-        /* Round numbers end in zero bytes; swapped, they make short varints. */
-        case TB_FLOAT: sink_varint(column, __builtin_bswap64(value->u ^ last[i])); break;
-        default: sink_delta(column, value->u, last[i]);
         }
-        last[i] = value->u;
+        tb_value value = record_sized_value(&in, type);
+        if (type == TB_STACK) {
+            stack_encode(stacks, column, parts, value.stack);
+            frames += value.stack.count;
+        } else {
+            sink_varint(column, value.bytes.size);
+            sink_bytes(&parts[PART_BLOBS], value.bytes.data, value.bytes.size);
+        }
     }
     return frames;
 }

@@ -62,8 +62,9 @@ static int lock_or_create(resumption *job, tb_file *file) {
 }
 
 static bool writer_may_live_elsewhere(resumption *job, const trace *source) {
-    return !source->end.closed && (!job->lock || (source->journal.state != RECOVERY_COMPLETE &&
-                                                  os_is_remote(&job->handle)));
+    return !source->end.closed &&
+           (!os_lock_is_held(&job->lock) ||
+            (source->journal.state != RECOVERY_COMPLETE && os_is_remote(&job->handle)));
 }
 
 static void repair_file(tb_file *file, const tb_check_options *options, tb_report *report) {

@@ -9,7 +9,7 @@
 int resume_lock(resumption *job, tb_file *file) {
     *job = (resumption){0};
     int code = os_open(&job->handle, file->path, O_RDWR, 0);
-    return code ? code : os_lock(file->path, false, &job->lock);
+    return code ? code : os_lock_take(&job->lock, file->path, false);
 }
 
 int resume_appending(resumption *job, trace *source, uint64_t end) {
@@ -37,7 +37,7 @@ int resume_close(resumption *job, const trace *source) {
 
 void resume_free(resumption *job) {
     appender_free(&job->out);
-    os_unlock(job->lock);
+    os_lock_release(&job->lock);
     os_close(&job->handle);
     *job = (resumption){0};
 }

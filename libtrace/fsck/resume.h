@@ -6,7 +6,7 @@
 #include "write/appender.h"
 
 typedef struct {
-    void *lock;
+    os_lock lock;
     os_file handle;
     appender out;
 } resumption;

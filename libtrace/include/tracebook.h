@@ -9,7 +9,8 @@
  * - `options` and `error` may be NULL. An options structure starts with its size, and zero means
  *   the default: `tb_writer_options options = {.size = sizeof options, .data_limit = 1 << 30};`
  *   An option or a flag that the library does not know is refused.
- * - Signal-safe are tb_now, tb_depth, and the writes to a TB_SIGNAL_SAFE stream. Nothing else is.
+ * - Signal-safe are tb_now, tb_ticks, tb_depth, and the writes to a TB_SIGNAL_SAFE stream. Nothing
+ * else is.
  * - Later releases may add members at the end of the options, and of tb_stream_info, tb_problem,
  *   tb_event, tb_batch and tb_place. The other structures keep their size. */
 #ifndef TRACEBOOK_H
@@ -23,6 +24,13 @@
 extern "C" {
 #endif
 #pragma GCC visibility push(default)
+
+/* Saves a jump in calls to the shared library. */
+#if __has_attribute(noplt)
+#define TB_HOT __attribute__((noplt))
+#else
+#define TB_HOT
+#endif
 
 /* ---- 1. Basics ------------------------------------------------------------------------------ */
 
@@ -51,7 +59,12 @@ typedef struct tb_error {
 const char *tb_version(void);
 
 /* CLOCK_MONOTONIC in nanoseconds. Signal-safe. */
-uint64_t tb_now(void);
+TB_HOT uint64_t tb_now(void);
+
+/* A cheaper clock: the cycle counter where the kernel trusts it (x86-64), else tb_now. Give it to
+ * streams that were opened with TB_TICKS_CLOCK, and readers get nanoseconds. Signal-safe. */
+TB_HOT uint64_t tb_ticks(void);
+enum { TB_TICKS_CLOCK = 15 };
 
 enum {
     TB_MAX_FIELDS = 32,      /* in one type, with those of its kind */
@@ -88,8 +101,8 @@ typedef enum tb_kind {
     TB_RESUME       /* and starts again here */
 } tb_kind;
 
-/* Whether the first field of a kind is its duration. */
-#define TB_HAS_DURATION(kind) ((kind) >= TB_SPAN && (kind) <= TB_DROP)
+/* Whether the first field of a kind is its duration. Later kinds that have one are 26 to 31. */
+#define TB_HAS_DURATION(kind) (((kind) >= TB_SPAN && (kind) <= TB_DROP) || (kind) >= 26)
 
 typedef enum tb_drop_cause {
     TB_DROP_NO_ROOM, /* the disk was full or stalled, or a signal-safe stream found no slot */
@@ -214,7 +227,7 @@ typedef struct tb_stream_options {
     const char *name;
     uint64_t thread;  /* the calling thread's id */
     uint32_t process; /* the calling process; or one from tb_define */
-    uint32_t clock;   /* 0, nanoseconds; or one that tb_clock_pair records tie to it */
+    uint32_t clock;   /* 0, nanoseconds; TB_TICKS_CLOCK; or 1 to 14, with your own tb_clock_pairs */
     uint32_t flags;
 } tb_stream_options;
 
@@ -234,9 +247,9 @@ tb_name tb_intern(tb_writer *writer, const char *text);
 
 /* Once a write returns TB_OK its event survives the death of the process. A refused write is
  * counted in a TB_DROP event, and still opens or closes its span. Times are kept as given. */
-tb_status tb_enter(tb_stream *stream, uint64_t time, tb_name name);
-tb_status tb_enter_frame(tb_stream *stream, uint64_t time, uint64_t frame);
-tb_status tb_exit(tb_stream *stream, uint64_t time);
+TB_HOT tb_status tb_enter(tb_stream *stream, uint64_t time, tb_name name);
+TB_HOT tb_status tb_enter_frame(tb_stream *stream, uint64_t time, uint64_t frame);
+TB_HOT tb_status tb_exit(tb_stream *stream, uint64_t time);
 tb_status tb_instant(tb_stream *stream, uint64_t time, tb_name name);
 tb_status tb_counter(tb_stream *stream, uint64_t time, tb_name name, int64_t value);
 tb_status tb_sample(tb_stream *stream, uint64_t time, tb_name name, tb_stack stack,
@@ -516,7 +529,7 @@ typedef struct tb_event {
 } tb_event;
 
 /* The next event, valid until the next call; NULL at the end. */
-const tb_event *tb_reader_next(tb_reader *reader);
+TB_HOT const tb_event *tb_reader_next(tb_reader *reader);
 
 /* Consecutive events of one stream, by column. Event i is sites[site_of[i]] at times[i]. Its
  * values follow those of the events before it. An exit's site has no name: it closes the innermost
@@ -664,6 +677,7 @@ tb_status tb_check(const char *path, const tb_check_options *options, tb_report 
 tb_status tb_repair(const char *path, const tb_check_options *options, tb_report *sum,
                     tb_error *error);
 
+#undef TB_HOT
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }

@@ -22,7 +22,6 @@ static void audit_footer(trace *source, const frame *found) {
         return;
     }
     ending *end = &source->end;
-    source->has_unknown_frames = false;
     end->found = true;
     end->position = found->position;
     if (own.flags & FOOTER_CLOSING)
@@ -44,10 +43,6 @@ static void expect_end(void *source, const tb_definition *definition) {
 }
 
 void audit_frame(trace *source, const frame *found) {
-    if (found->position < source->size) {
-        source->has_unknown_frames |= found->header.sequence != source->audited_sequence;
-        source->audited_sequence = found->header.sequence + 1;
-    }
     ledger_add(&source->account, found);
     if (found->header.section == TB_SECTION_FOOTER) audit_footer(source, found);
     if (found->header.section == TB_SECTION_ENDS) table_each(source, found, expect_end, source);
@@ -55,25 +50,14 @@ void audit_frame(trace *source, const frame *found) {
 
 void audit_from(trace *source, uint64_t sequence) {
     source->account_generation = source->generation;
-    source->audited_sequence = sequence;
     walker walk = {.view.source = source, .next_sequence = sequence};
     for (frame found; walker_next(&walk, &found);) audit_frame(source, &found);
     walker_free(&walk);
 }
 
-/* No id refers to a clock pair, but ticks must not pass for nanoseconds if the pairs are lost. */
-static void expect_clock_pairs(trace *source) {
-    ledger *account = &source->account;
-    if (account->highest[TB_SECTION_CLOCKS] ||
-        !(source->has_unknown_frames || source->journal.file_is_cut))
-        return;
-    for (size_t i = 0; i < account->tallies.count; i++)
-        if (account->tallies.items[i].clock) account->highest[TB_SECTION_CLOCKS] = 1;
-}
-
 void audit_settle(trace *source) {
     if (source->live) return; /* what is expected may be on its way */
-    expect_clock_pairs(source);
+    ledger_expect_context(&source->account, source->journal.context);
     source->account.expected = greater(source->account.expected, source->journal.acknowledged);
     ledger_settle(&source->account);
 }
@@ -116,8 +100,7 @@ static bool decodes(trace *source, const frame *found, bool decode, block *scrat
 static void audit_once(trace *source, bool decode, block *scratch) {
     ledger_free(&source->account);
     source->end = (ending){0};
-    source->audited_sequence = source->settled_streams = 0;
-    source->has_unknown_frames = false;
+    source->settled_streams = 0;
     source->audited_tables.count = 0;
     source->account_generation = source->generation;
     walker walk = {.view.source = source};

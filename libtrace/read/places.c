@@ -6,6 +6,7 @@
 #include "read/atlas.h"
 #include "read/problems.h"
 #include "read/tables.h"
+#include "read/walker.h"
 
 typedef struct {
     uint32_t module, id;
@@ -24,16 +25,22 @@ typedef struct {
 struct places {
     atlas modules;
     ARRAY_OF(binding) bindings;
-    uint32_t last_module, last_lost_module;
+    uint32_t last_module, first_lost_module, last_lost_module;
+    uint64_t doubt_from; /* the time from which a lost module could be in force */
     remembered *recent;
 };
+
+static void note_lost_modules(struct places *all, uint32_t last) {
+    if (!all->first_lost_module) all->first_lost_module = all->last_module + 1;
+    all->last_lost_module = last;
+}
 
 static void add_mapping(void *context, const tb_definition *definition) {
     trace *source = context;
     struct places *all = source->places;
     if (!definition) return;
     const tb_module *own = &definition->module;
-    if (definition->id != all->last_module + 1) all->last_lost_module = definition->id - 1;
+    if (definition->id != all->last_module + 1) note_lost_modules(all, definition->id - 1);
     all->last_module = definition->id;
     mapping added = {own->kind == TB_MODULE_KERNEL ? 0 : own->process,
                      definition->id,
@@ -60,6 +67,25 @@ static int by_module_and_address(const void *left, const void *right) {
     return order ? order : compare_numbers(a->id, b->id);
 }
 
+/* A module is defined before its first use, so the blocks from before a lost one do not need it. */
+static uint64_t time_of_doubt(trace *source, uint32_t lost_module) {
+    uint64_t sure_until = 0, doubt_from = UINT64_MAX;
+    trace_nanoseconds(source, 0, 0); /* loading the clocks in the midst of a walk could end it */
+    walker walk = {.view.source = source};
+    for (frame found; walker_next(&walk, &found);) {
+        summary contents;
+        tb_range times;
+        if (!summary_of_frame(&contents, &found) || !summary_times(source, &contents, &times))
+            continue;
+        if (found.header.context.modules < lost_module)
+            sure_until = greater(sure_until, saturating_add(times.last, 1));
+        else
+            doubt_from = lesser(doubt_from, times.first);
+    }
+    walker_free(&walk);
+    return trace_is_readable(source) ? lesser(sure_until, doubt_from) : 0;
+}
+
 static struct places *load(trace *source) {
     if (source->places) return source->places;
     struct places *all = source->places = budget_take(source->memory, sizeof *all);
@@ -68,7 +94,8 @@ static struct places *load(trace *source) {
     section_each(source, TB_SECTION_SYMBOLS, add_binding, source);
     if (all->last_module < source->account.highest[TB_SECTION_MODULES] ||
         !trace_is_readable(source))
-        all->last_lost_module = UINT32_MAX;
+        note_lost_modules(all, UINT32_MAX);
+    if (all->last_lost_module) all->doubt_from = time_of_doubt(source, all->first_lost_module);
     ARRAY_SORT(&all->bindings, by_module_and_address);
     for (size_t i = 0; i < all->modules.mappings.count; i++) {
         mapping *own = &all->modules.mappings.items[i];
@@ -97,10 +124,15 @@ static const binding *find_binding(const struct places *all, uint32_t module, ui
 static const mapping *mapping_in_force(trace *source, uint32_t process, uint64_t time,
                                        uint64_t address, tb_place *place) {
     const struct places *all = source->places;
+    uint32_t lost = time < all->doubt_from ? 0 : all->last_lost_module;
+    if (lost)
+        place->from = all->doubt_from;
+    else if (all->last_lost_module)
+        place->until = all->doubt_from;
     const mapping *found =
         process ? atlas_find(&all->modules, process, time, address, place) : NULL;
     /* A lost record of the process itself would go before the kernel's and its parents'. */
-    if (!found && process && all->last_lost_module) return NULL;
+    if (!found && process && lost) return NULL;
     if (!found) found = atlas_find(&all->modules, 0, time, address, place);
     tb_definition own;
     size_t ancestors = 0;
@@ -110,7 +142,7 @@ static const mapping *mapping_in_force(trace *source, uint32_t process, uint64_t
         found = atlas_find(&all->modules, process,
                            trace_nanoseconds(source, 0, own.process.fork_time), address, &unused);
     /* A lost record with a higher id might have replaced it. */
-    return found && !found->unmapped && found->id > all->last_lost_module ? found : NULL;
+    return found && !found->unmapped && found->id > lost ? found : NULL;
 }
 
 static tb_place place_address(trace *source, uint32_t process, uint64_t time, uint64_t address) {

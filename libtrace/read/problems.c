@@ -145,7 +145,6 @@ static tb_problem loss_problem(const trace *source, uint64_t count) {
 
 /* From the file's first event, as the tools count time. */
 static void describe_time(trace *source, char *text, size_t size, const char *word, uint64_t time) {
-    enum { SECOND = 1000000000 };
     *text = 0;
     if (time == TB_UNKNOWN) return;
     time -= lesser(time, trace_times(source).first);

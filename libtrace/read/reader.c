@@ -129,7 +129,7 @@ static bool is_merged(tb_reader *reader) {
 }
 
 static bool next_run(tb_reader *reader) {
-    reader->at.next = reader->at.count = reader->at.lent = 0;
+    reader->at.next = reader->at.count = reader->at.lent = reader->at.plain_until = 0;
     for (run_choice choice; source_next(reader, &choice);) {
         const block_run *run = source_decode(reader, &choice);
         if (!run) continue;
@@ -146,6 +146,7 @@ static NEVER_INLINE const tb_event *next_event_slowly(tb_reader *reader) {
     if (is_merged(reader)) return reader->merge && merge_next_event(reader) ? &reader->event : NULL;
     run_catch_up(at);
     do {
+        at->plain_until = at->selective ? 0 : at->count;
         while (at->next < at->count)
             if (filter_step(&reader->wanted, at, &reader->event)) return &reader->event;
     } while (next_run(reader));
@@ -155,8 +156,7 @@ static NEVER_INLINE const tb_event *next_event_slowly(tb_reader *reader) {
 const tb_event *tb_reader_next(tb_reader *reader) {
     if (UNLIKELY(!reader)) return NULL;
     run_cursor *at = &reader->at;
-    if (UNLIKELY(at->next >= at->count || at->selective || at->lent))
-        return next_event_slowly(reader);
+    if (UNLIKELY(at->next >= at->plain_until)) return next_event_slowly(reader);
     return run_step(at, &reader->event);
 }
 
@@ -164,6 +164,7 @@ const tb_batch *tb_reader_next_batch(tb_reader *reader) {
     PROTECT_ERRNO;
     if (!reader) return NULL;
     if (is_merged(reader)) return reader->merge && merge_next_batch(reader) ? &reader->batch : NULL;
+    reader->at.plain_until = 0;
     while (!filter_batch(&reader->wanted, &reader->at, UINT64_MAX, &reader->batch))
         if (!next_run(reader)) return NULL;
     return &reader->batch;

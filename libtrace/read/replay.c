@@ -20,10 +20,12 @@ static void add_frame(trace *source, uint8_t section, cursor payload) {
     size_t size = cursor_left(&payload), count = source->journal.frames.count;
     uint8_t *own = budget_take(source->memory, size);
     if (!own) return;
-    frame added = {
-        {.section = section, .payload_size = (uint32_t)size, .sequence = MAX_NUMBER + count},
-        cursor_over(memcpy(own, payload.at, size), size),
-        source->size + count};
+    frame added = {{.section = section,
+                    .payload_size = (uint32_t)size,
+                    .sequence = MAX_NUMBER + count,
+                    .context = ledger_context(&source->account)},
+                   cursor_over(memcpy(own, payload.at, size), size),
+                   source->size + count};
     if (ARRAY_PUSH(source->memory, &source->journal.frames, added))
         audit_frame(source, &added);
     else
@@ -45,7 +47,7 @@ static void replay_section(replaying *job, const copied_slot *from, uint8_t sect
     }
     job->flawed |= in.failed;
     if (!count) return;
-    packer packing = {TB_ZSTD, NULL, NULL};
+    packer packing = {.codec = TB_ZSTD};
     table_encode(&packing, &payload, first, count, sink_contents(&entries));
     packer_free(&packing);
     add_frame(job->source, section, sink_contents(&payload));
@@ -130,10 +132,10 @@ static void add_records(replaying *job, const slot_start *start, const uint64_t 
 static void add_last_drops(replaying *job, const slot_header *home, slot_start end) {
     const tb_value values[DROP_FIELDS] = {[DROP_COUNT].u = home->dropped >> DROP_CAUSE_BITS,
                                           [DROP_CAUSE].u = home->dropped % (1 << DROP_CAUSE_BITS)};
-    record event = {end.time, 0, LABEL_NONE, TB_DROP, &kind_layouts[TB_DROP], values};
-    uint64_t words[LONG_HEADER_WORDS + DROP_FIELDS];
-    record_encode(words, COUNT_OF(words), &event);
-    add_records(job, &end, words, COUNT_OF(words));
+    uint64_t words[MOST_DROP_WORDS];
+    record_sink out = {.records = words};
+    record_encode_drop(&out, end.time, end.time, values);
+    add_records(job, &end, words, out.used);
 }
 
 /* The slots of one stream, in order. Gives how many they are. */
@@ -190,15 +192,14 @@ void replay(trace *source, journal_copy *copy) {
     const totals *sums = &source->account.sums;
     uint64_t before = sums->events - sums->drop_records;
     ARRAY_SORT(&copy->slots, by_stream_and_number);
-    for (size_t i = 0; i < copy->slots.count && trace_is_readable(source);) {
-        const copied_slot *own = &copy->slots.items[i];
-        if (own->header.start.stream)
-            i += replay_stream(&job, own, copy->slots.count - i);
-        else
-            replay_definitions(&job, own), i++;
-    }
-    flush(&job);
     recovery *result = &source->journal;
+    const copied_slot *slots = copy->slots.items;
+    size_t i = 0, count = copy->slots.count;
+    for (; i < count && !slots[i].header.start.stream; i++) replay_definitions(&job, &slots[i]);
+    result->context = copy->header.context;
+    if (!source->live) ledger_expect_context(&source->account, result->context);
+    while (i < count && trace_is_readable(source)) i += replay_stream(&job, &slots[i], count - i);
+    flush(&job);
     result->file_is_cut = source->scanned.writer_end < copy->header.written;
     result->state = judge(&job);
     result->flaw_position = copy->flaw_position;

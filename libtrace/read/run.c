@@ -42,7 +42,7 @@ const tb_event *run_step_rarely(run_cursor *at, tb_event *event) {
     } else if (!ARRAY_RESERVE(at->memory, &at->open, at->open.count + 1)) {
         at->open.count = 1;
         at->count = at->next;
-        at->lent = 0;
+        at->lent = at->plain_until = 0;
     }
     return event;
 }

@@ -16,6 +16,7 @@ typedef struct {
     uint32_t site_count, next, count;
     uint32_t
         lent; /* events from `next` on that a batch has given, and that are not stepped over yet */
+    uint32_t plain_until;  /* events below this need no filter, and no batch has them */
     uint64_t first_number; /* of event 0 */
     uint64_t wanted;       /* the first number to deliver */
     uint64_t since;        /* the time before event 0 */
@@ -43,25 +44,24 @@ const tb_event *run_step_rarely(run_cursor *at, tb_event *event);
 
 /* Enters and exits come in no order that a processor can predict, so nothing branches on them. */
 static ALWAYS_INLINE const tb_event *run_step(run_cursor *at, tb_event *event) {
-    uint32_t next = at->next;
+    static const ptrdiff_t closes[KIND_SLOTS] = {[TB_EXIT] = 1},
+                           opens[KIND_SLOTS] = {[TB_ENTER] = 1};
+    size_t next = at->next++;
     const tb_site *site = &at->sites[at->tokens[next]];
-    uint64_t time = at->times[next];
-    size_t known = at->open.count, outer = known - (site->kind == TB_EXIT);
-    size_t after = outer + (site->kind == TB_ENTER);
+    size_t known = at->open.count, outer = known - (size_t)closes[site->kind];
+    size_t after = at->open.count = outer + (size_t)opens[site->kind];
     tb_span *above = &at->open.items[known];
     const tb_span *own = &at->open.items[outer];
-    at->next = next + 1;
-    event->time = above->time = time;
-    event->number = at->first_number + next;
-    event->site = *site;
-    event->values = at->values;
-    event->depth = at->hidden + (uint32_t)outer - 1;
+    event->time = above->time = at->times[next];
     above->frame = site->frame;
     above->name = site->name;
+    event->number = at->first_number + next;
+    event->depth = at->hidden + (uint32_t)outer - 1;
+    event->values = at->values;
+    event->site = *site;
     event->site.frame = own->frame;
     event->site.name = own->name;
     event->entered = own->time;
-    at->open.count = after;
     if (site->field_count) {
         at->values += site->field_count;
         if (site->kind == TB_DROP) return run_step_rarely(at, event);

@@ -6,7 +6,7 @@
 enum {
     MISSES_BEFORE_LISTING_ALL = 32,
     USES_KEPT = 64, /* callers may hold text from so many lookups back */
-    CACHE_SHARE = 4
+    CACHE_SHARE = 4 /* of the budget; it takes more only while half of that is free */
 };
 
 typedef struct cached_table {
@@ -168,7 +168,8 @@ static void evict(shelf *owner, cached_table *table) {
 static cached_table *cache_place(shelf *owner) {
     cached_table *place = NULL;
     for (size_t tries = lesser(owner->tables.count, 2 * USES_KEPT); tries--;) {
-        bool crowded = owner->table_bytes > owner->memory.limit / CACHE_SHARE;
+        bool crowded = owner->table_bytes > owner->memory.limit / CACHE_SHARE &&
+                       owner->memory.used > owner->memory.limit / 2;
         if (place && !crowded) break;
         cached_table *table = &owner->tables.items[owner->table_hand++ % owner->tables.count];
         if (crowded && table->last_use + USES_KEPT < owner->table_uses) evict(owner, table);

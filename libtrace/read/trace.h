@@ -100,6 +100,7 @@ typedef struct {
     uint64_t flaw_position;
     uint64_t acknowledged; /* events numbered, by the journal's own count */
     uint64_t events;       /* replayed, drop records apart */
+    context_ids context;
     ARRAY_OF(frame) frames;
 } recovery;
 
@@ -134,10 +135,8 @@ struct trace {
     recovery journal;
     ledger account;
     unsigned account_generation;
-    bool account_is_whole;     /* built from every frame, not from a footer */
-    uint64_t audited_sequence; /* that the next frame should have */
-    bool has_unknown_frames;   /* lost ones, with no footer after them to say what they defined */
-    uint32_t settled_streams;  /* up to this id, a stream without a tally was closed */
+    bool account_is_whole;    /* built from every frame, not from a footer */
+    uint32_t settled_streams; /* up to this id, a stream without a tally was closed */
     table_refs audited_tables;
 
     struct {

@@ -30,6 +30,7 @@ static int write_frame(appender *to, frame_header header, sink payload, uint64_t
     added.header.offset = to->end;
     added.header.synced = to->synced;
     added.header.events = ledger_numbered(to->account);
+    added.header.context = ledger_context(to->account);
     added.header.payload_hash = checksum(added.payload);
     uint8_t *start = payload.start - FRAME_HEADER_SIZE;
     frame_header_encode(&added.header, start);

@@ -15,8 +15,9 @@ uint32_t writer_own_process(tb_writer *writer) {
     return writer->own_process = registry_define(&writer->names, &own);
 }
 
-int writer_flush_definitions(tb_writer *writer) {
+int writer_flush_definitions(tb_writer *writer, bool before_block) {
     lock_in_turn(&writer->turnstile, &writer->lock);
+    if (before_block) ticks_keep_tied(writer);
     int code = registry_flush(&writer->names);
     pthread_mutex_unlock(&writer->lock);
     return code;

@@ -36,6 +36,7 @@ static void in_child(void) {
         for (tb_stream *stream = writer->streams; stream; stream = stream->next_in_writer)
             stream_forget_parent(stream);
         if (!writer->current) continue;
+        os_close(&writer->current->file_lock.file);
         writer->inherited = writer->current;
         writer->current = NULL;
         writer->forked = true;

@@ -79,7 +79,7 @@ static int flush(lane *sealer) {
     if (!sealer->builder || (!sealer->held_count && builder_is_empty(sealer->builder))) return 0;
     bool has_block = !builder_is_empty(sealer->builder);
     sink payload = has_block ? builder_finish(sealer->builder) : (sink){0};
-    int code = writer_flush_definitions(open->writer);
+    int code = writer_flush_definitions(open->writer, has_block);
     pthread_mutex_lock(&open->out.lock);
     frame_header kind = {.section = TB_SECTION_EVENTS,
                          .codec = (uint8_t)open->writer->options.codec};
@@ -109,7 +109,7 @@ static void hold(lane *sealer, slot *source) {
 
 static int flush_if_full(lane *sealer) {
     bool full = builder_is_full(sealer->builder) || sealer->held_count >= MOST_HELD ||
-                sealer->held_large >= lesser(MOST_HELD_LARGE, sealer->owner->pool.size / 3);
+                sealer->held_large >= lesser(MOST_HELD_LARGE, sealer->owner->pool.size / 2);
     return full ? flush(sealer) : 0;
 }
 
@@ -263,11 +263,12 @@ bool lane_admit(lane *sealer, tb_stream *stream) {
 
 /* The last drops need no slot, so that they are recorded even past the data limit. */
 static int add_last_drops(lane *sealer, tb_stream *stream) {
-    uint64_t words[DROP_WORDS];
+    uint64_t words[MOST_DROP_WORDS];
+    record_sink out = {.records = words};
     slot_start start;
-    if (!stream_drop_record(stream, words, &start)) return 0;
+    if (!stream_drop_record(stream, &out, &start)) return 0;
     continue_track(sealer, &stream->line, &start);
-    if (!builder_add(sealer->builder, &stream->line, words, DROP_WORDS)) return ENOMEM;
+    if (!builder_add(sealer->builder, &stream->line, words, out.used)) return ENOMEM;
     stream->dropped.count = 0;
     stream->number_bias++;
     return 0;

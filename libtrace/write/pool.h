@@ -5,7 +5,7 @@
 #include "write/journal_file.h"
 
 /* After a failure, how long until the next try: a host must not pay for one at each event. */
-enum { MILLISECOND = 1000000, RETRY_DELAY = 100 * MILLISECOND };
+enum { RETRY_DELAY = 100 * MILLISECOND };
 
 typedef struct {
     journal_file *journal;

@@ -124,6 +124,14 @@ int registry_finish(registry *names) {
     return code ? code : repeat_tables(names, 0);
 }
 
+/* Only once the entry itself is safe, or a kill would look like its loss. */
+static void note_in_journal(registry *names, uint32_t section, uint32_t id) {
+    if (names->journal && (section == TB_SECTION_CLOCKS || section == TB_SECTION_MODULES))
+        journal_store(names->journal, names->journal->header,
+                      section == TB_SECTION_CLOCKS ? JOURNAL_CLOCK_PAIRS : JOURNAL_MODULES,
+                      guard(id));
+}
+
 static int add_pending(registry *names, uint32_t section, uint32_t id, cursor bytes) {
     size_t size = cursor_left(&bytes), count = 1 + words_for(size);
     int code = names->pending_words + count > PENDING_WORDS ? registry_flush(names) : 0;
@@ -184,6 +192,7 @@ uint32_t registry_define(registry *names, const tb_definition *definition) {
     if (names->stopped_sections >> section & 1) return names->failure = EFBIG, 0;
     if ((names->failure = add_pending(names, section, id, sink_contents(&encoded)))) return 0;
     if (known) known->id = id;
+    note_in_journal(names, section, id);
     atomic_store_explicit(&names->highest[section], id, memory_order_release);
     return id;
 }
@@ -202,5 +211,7 @@ int registry_inherit(registry *names, appender *out, journal_file *journal) {
     for (journaled_definition entry; !code && journaled_definition_next(&pending, &entry);)
         if (INHERITED_SECTIONS >> entry.section & 1 && entry.id > names->tabled[entry.section])
             code = add_pending(names, entry.section, entry.id, entry.bytes);
+    for (uint32_t i = 0; !code && i < SECTION_SLOTS; i++)
+        note_in_journal(names, i, names->highest[i]);
     return code;
 }

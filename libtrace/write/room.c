@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "write/writer.h"
 
-enum { WAKE_AT_QUEUED = 4 };
+enum { WAKE_AT_QUEUED = 8 };
 
 static bool may_block(const tb_stream *stream) {
     return !(stream->options.flags & TB_SIGNAL_SAFE);
@@ -37,7 +37,7 @@ static slot_start next_start(const tb_stream *stream, uint64_t time) {
                         after_drops ? stream->dropped.depth_before : stream->depth};
 }
 
-bool stream_drop_record(tb_stream *stream, uint64_t words[DROP_WORDS], slot_start *start) {
+bool stream_drop_record(tb_stream *stream, record_sink *out, slot_start *start) {
     if (!stream->dropped.count) return false;
     const tb_value values[DROP_FIELDS] = {
         [DROP_DURATION].u = stream->dropped.to - stream->dropped.from,
@@ -45,9 +45,8 @@ bool stream_drop_record(tb_stream *stream, uint64_t words[DROP_WORDS], slot_star
         [DROP_CAUSE].u = stream->dropped.cause,
         [DROP_CLOSED].u = stream->dropped.depth_before - stream->dropped.lowest_depth,
         [DROP_OPENED].u = stream->depth - stream->dropped.lowest_depth};
-    record event = {stream->dropped.from, 0, LABEL_NONE, TB_DROP, &kind_layouts[TB_DROP], values};
-    record_encode(words, DROP_WORDS, &event);
     *start = next_start(stream, 0);
+    record_encode_drop(out, stream->dropped.from, start->time, values);
     return true;
 }
 
@@ -147,6 +146,9 @@ static bool change_slot(tb_stream *stream, uint64_t time, size_t words, tb_drop_
         if (slot_is_large(fresh)) pool_return(&open->pool, fresh);
         return false;
     }
+    /* A sealer's core has the slot's cache lines. Single writes would wait for one after another.
+     */
+    if (is_busy) memset(slot_records(fresh), 0, fresh->capacity * WORD);
     fresh->turn = stream->turn++;
     fresh->owner = stream;
     stream->records = slot_records(fresh);
@@ -161,8 +163,9 @@ static bool change_slot(tb_stream *stream, uint64_t time, size_t words, tb_drop_
 
 static bool record_drops(tb_stream *stream) {
     slot_start start;
-    if (!stream_drop_record(stream, stream->records + stream->used, &start)) return true;
-    if (!stream_commit(stream, DROP_WORDS, stream->dropped.from)) return false;
+    record_sink out = stream_sink(stream);
+    if (!stream_drop_record(stream, &out, &start)) return true;
+    if (!stream_commit(stream, &out, stream->dropped.from)) return false;
     stream->dropped.count = 0;
     return true;
 }
@@ -192,7 +195,7 @@ static tb_status make_room(tb_stream *stream, uint64_t time, size_t words) {
     if (!words) return stream_count_drop(stream, time, 1, TB_DROP_REFUSED), TB_INVALID;
 
     assert_tenure(stream);
-    if (stream->dropped.count) words += DROP_WORDS;
+    if (stream->dropped.count) words += MOST_DROP_WORDS;
     tb_drop_cause cause = TB_DROP_NO_ROOM;
     bool fits = stream->current && stream->used + words <= stream->current->capacity;
     if ((!fits && !change_slot(stream, time, words, &cause)) || !record_drops(stream))

@@ -37,7 +37,7 @@ static tb_status create_files(session *open, uint64_t id, tb_error *error) {
     if (!(open->path = name_file(writer->directory, prefix, id, ".tb")))
         return fail_system(error, ENOMEM, writer->directory, "start a file");
     int code = os_open(&open->file, open->path, O_RDWR | O_CREAT | O_EXCL, options->mode);
-    if (!code) code = os_lock(open->path, true, &open->file_lock);
+    if (!code) code = os_lock_take(&open->file_lock, open->path, true);
     if (code) return fail_system(error, code, open->path, "create it");
 
     const char *elsewhere = options->journal_directory;
@@ -93,10 +93,11 @@ static int seal_everything(session *open) {
         int own = lane_seal_all(&open->lanes[i]);
         if (own) code = own;
     }
-    return code ? code : writer_flush_definitions(open->writer);
+    return code ? code : writer_flush_definitions(open->writer, false);
 }
 
 int session_sync(session *open) {
+    os_lock_renew(&open->file_lock);
     int code = seal_everything(open), synced = appender_sync(&open->out);
     return code ? code : synced;
 }
@@ -132,7 +133,7 @@ void session_free(session *open, bool remove_files) {
     journal_free(&open->journal);
     appender_free(&open->out);
     ledger_free(&open->account);
-    os_unlock(open->file_lock);
+    os_lock_release(&open->file_lock);
     os_close(&open->file);
     os_free_pages(open->gate, 1);
     free(open->path);

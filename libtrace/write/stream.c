@@ -24,7 +24,9 @@ static uint32_t define_stream(tb_stream *stream) {
     pthread_mutex_lock(&open->out.lock);
     bool counted = ledger_tally(&open->account, writer->names.highest[TB_SECTION_STREAMS] + 1);
     pthread_mutex_unlock(&open->out.lock);
-    uint32_t id = counted && start.stream.process ? registry_define(&writer->names, &start) : 0;
+    bool is_tied = options->clock != TB_TICKS_CLOCK || ticks_start(writer);
+    uint32_t id =
+        counted && is_tied && start.stream.process ? registry_define(&writer->names, &start) : 0;
     pthread_mutex_unlock(&writer->lock);
     return id;
 }

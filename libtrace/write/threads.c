@@ -2,7 +2,6 @@
  * each interval, so that a slow sync never holds up sealing. */
 #include "write/writer.h"
 
-enum { SECOND = 1000 * MILLISECOND };
 #define FOREVER (UINT64_C(86400) * SECOND)
 
 static void *run_sealer(void *context) {

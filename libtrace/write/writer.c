@@ -241,8 +241,7 @@ static void finish(tb_writer *writer, bool others_may_write) {
                     "complete it (tbrepair can, from its journal)");
     }
     if (code == EBUSY) return;
-    os_unlock(open->file_lock);
-    open->file_lock = NULL;
+    os_lock_release(&open->file_lock);
 }
 
 static tb_status finish_and_tell(tb_writer *writer, bool others_may_write, tb_error *error) {

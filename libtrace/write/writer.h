@@ -39,7 +39,7 @@ struct session {
     _Atomic uint32_t *gate; /* all ones while this process may write; 0 after fork or finish */
     char *path;
     os_file file;
-    void *file_lock;
+    os_lock file_lock;
     budget memory;
     ledger account;
     size_t closed_tallies; /* since `account` last forgot them; under the appender's lock */
@@ -69,7 +69,8 @@ struct tb_stream {
     uint64_t time, commit, seed;
     uint32_t used;
     _Atomic uint32_t limit; /* for `used`; 0 sends the next write down the slow path */
-    uint32_t depth, highest_name;
+    uint32_t depth;
+    id_limits highest;
     _Atomic bool busy;
 
     uint64_t number_bias; /* the next event's number, less `used` */
@@ -114,6 +115,7 @@ struct tb_writer {
     registry names;
     uint32_t own_process, parent_process;
     uint64_t fork_time;
+    uint64_t first_tie, next_tie; /* see ticks.c */
     tb_stream *streams;
     layout *layouts; /* of the defined types */
     _Atomic uint32_t type_count;
@@ -142,7 +144,11 @@ session *writer_session(tb_writer *writer, tb_error *error);
 
 /* define.c. The caller holds the writer's lock. */
 uint32_t writer_own_process(tb_writer *writer);
-int writer_flush_definitions(tb_writer *writer); /* takes the lock itself */
+int writer_flush_definitions(tb_writer *writer, bool before_block); /* takes the lock itself */
+
+/* ticks.c. The caller holds the writer's lock. */
+bool ticks_start(tb_writer *writer);
+void ticks_keep_tied(tb_writer *writer);
 
 /* fork.c */
 void writer_init_locks(tb_writer *writer);
@@ -177,10 +183,13 @@ tb_status stream_make_room(tb_stream *stream, uint64_t time, size_t words);
 void stream_count_drop(tb_stream *stream, uint64_t time, uint64_t count, tb_drop_cause cause);
 void stream_hand_over(tb_stream *stream);
 
-enum { DROP_WORDS = LONG_HEADER_WORDS + DROP_FIELDS };
-
 /* Encodes the record of the drops so far, if there were any, and says where it starts from. */
-bool stream_drop_record(tb_stream *stream, uint64_t words[DROP_WORDS], slot_start *start);
+bool stream_drop_record(tb_stream *stream, record_sink *out, slot_start *start);
+
+static ALWAYS_INLINE record_sink stream_sink(const tb_stream *stream) {
+    return (record_sink){stream->records, stream->used,
+                         commit_hash_from(stream->seed, stream->used)};
+}
 
 static inline uint64_t stream_next_number(const tb_stream *stream) {
     return stream->number_bias + stream->used;
@@ -194,6 +203,6 @@ void stream_return_homes(tb_stream *stream, session *open);
 void stream_free(tb_stream *stream);
 
 /* events.c. Commits the long record that stands after the committed ones. */
-bool stream_commit(tb_stream *stream, size_t words, uint64_t time);
+bool stream_commit(tb_stream *stream, const record_sink *written, uint64_t time);
 
 #endif

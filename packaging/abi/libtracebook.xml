@@ -45,6 +45,7 @@
     <elf-symbol name='tb_stream_open' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='tb_stream_open_with' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='tb_sync' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='tb_ticks' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='tb_type_name' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='tb_unwind' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='tb_version' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -63,11 +64,14 @@
       <return type-id='80f4b756'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='libtrace/base/os_process.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='libtrace/base/os_clock.c' language='LANG_C11'>
     <typedef-decl name='__uint64_t' type-id='f0981eeb' id='8910171f'/>
     <typedef-decl name='uint64_t' type-id='8910171f' id='9c313c2d'/>
     <type-decl name='unsigned long int' size-in-bits='64' id='f0981eeb'/>
     <function-decl name='tb_now' mangled-name='tb_now' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='tb_now'>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='tb_ticks' mangled-name='tb_ticks' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='tb_ticks'>
       <return type-id='9c313c2d'/>
     </function-decl>
   </abi-instr>

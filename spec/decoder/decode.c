@@ -136,7 +136,7 @@ static u64 find_file_id(bytes file, const char *path, const u64 *journal_id) {
         if (id == named) return id;
         for (u64 other = 0; id != best && other < file.left; other++)
             if (header_length(file, other) && little_endian(file.at + other + 8, 8) == id)
-                votes += file.left - other >= 80 && little_endian(file.at + other + 40, 8) == other
+                votes += file.left - other >= 88 && little_endian(file.at + other + 40, 8) == other
                              ? 16
                              : 1;
         if (votes > most) most = votes, best = id;
@@ -154,16 +154,18 @@ static u64 find_frame(bytes file, u64 at, u64 file_id) {
     if (version > 1) stop("newer version");
     u64 section = fixed(&in, 1), flags = fixed(&in, 1), codec = fixed(&in, 2), size = fixed(&in, 4);
     u64 sequence = fixed(&in, 8), appender = fixed(&in, 8), offset = fixed(&in, 8);
-    u64 synced = fixed(&in, 8), events = fixed(&in, 8), hash = fixed(&in, 8);
+    u64 synced = fixed(&in, 8), events = fixed(&in, 8);
+    take(&in, 8); /* the highest clock pair and module */
+    u64 hash = fixed(&in, 8);
     take(&in, 8);
     bytes payload = take(&in, size);
-    require(version == 1 && length == 80 && size <= BIT(24) && events <= BIT(56));
+    require(version == 1 && length == 88 && size <= BIT(24) && events <= BIT(56));
     require(sequence < BIT(56) && offset < BIT(56) && appender <= sequence && synced <= offset);
     if (bad || XXH3_64bits(payload.at, size) != hash) return 0;
     bool known = (section >= 1 && section <= LAST_TABLE) || (section >= BLOCK && section <= FOOTER);
     if (known ? codec > 2 : !(flags & 1)) stop("newer version");
     APPEND(frames, ((frame){section, codec, sequence, appender, at, payload}));
-    return 80 + size;
+    return 88 + size;
 }
 
 static int by_sequence(const void *left, const void *right) {
@@ -385,6 +387,7 @@ static void check_site(const site *e) {
     require(memcmp(e->field_types, own.field_types, own.field_count) == 0);
     require(e->type >= 32 ||
             (e->type == e->kind && (e->kind > 19 || e->field_count == own.field_count)));
+    require(e->kind < 26 || (e->field_count && e->field_types[0] == 1));
     require(e->label.kind <= 2 && (e->label.kind != 1 || e->label.value <= UINT32_MAX));
     for (u64 i = 0; i < e->field_count; i++)
         require(e->field_types[i] >= 1 && e->field_types[i] <= 8);
@@ -409,7 +412,7 @@ static void begin_event(stream *s, u64 number, u64 time, const site *e) {
 
 static void say_number(const stream *s, const site *e, u64 field) {
     u64 value = e->last[field];
-    if (printing && field == 0 && e->kind >= SPAN && e->kind <= DROP)
+    if (printing && field == 0 && ((e->kind >= SPAN && e->kind <= DROP) || e->kind >= 26))
         value = mapped(s->clock, s->time + value) - mapped(s->clock, s->time);
     if (e->field_types[field] == SIGNED)
         say(" %" PRId64, (int64_t)value);
@@ -433,6 +436,7 @@ enum {
     SITES,
     TOKENS,
     DELTAS,
+    USUAL,
     ESCAPES,
     OPEN,
     BLOBS,
@@ -440,18 +444,24 @@ enum {
     FRAMES,
     NEW_FRAMES,
     COLUMNS,
-    PARTS = 17
+    PARTS = 18
 };
 
 typedef struct {
-    u64 parent, frame;
+    u64 parent, frame; /* the frame by its number among the distinct ones */
 } node;
+
+typedef struct {
+    u64 value, last_callee;
+} distinct_frame;
 
 typedef struct {
     bytes parts[PARTS];
     LIST(site) sites;
     LIST(node) nodes;
-    LIST(u64) distinct;
+    LIST(distinct_frame) distinct;
+    u8 usual[4]; /* whether there are any, then the three */
+    u64 codes, codes_left;
     u64 kinds, values, events, stream, since, escape, open_labels[3];
 } block;
 
@@ -485,18 +495,20 @@ static void read_stack(block *b, bytes *column) {
     u64 current = var_to(column, b->nodes.count - 1), head = var(&b->parts[GROWTH]);
     for (u64 i = 0; i < head / 4 && require(b->nodes.count <= BIT(18)); i++) {
         u64 k = var_to(&b->parts[FRAMES], b->distinct.count - 1);
+        u64 caller = b->nodes.at[current].frame, callee = b->distinct.at[caller].last_callee;
         if (k == 0) {
             k = b->distinct.count;
-            u64 fresh = delta(&b->parts[NEW_FRAMES], b->distinct.at[k - 1]);
-            APPEND(b->distinct, fresh);
+            u64 fresh = delta(&b->parts[NEW_FRAMES], b->distinct.at[callee ? callee : k - 1].value);
+            APPEND(b->distinct, ((distinct_frame){fresh, 0}));
         }
-        node made = {current, b->distinct.at[k]};
+        b->distinct.at[caller].last_callee = k;
+        node made = {current, k};
         APPEND(b->nodes, made);
         current = b->nodes.count - 1;
     }
     say(" [%" PRIu64, head % 4);
     for (; current; current = b->nodes.at[current].parent)
-        say(" %" PRIx64, b->nodes.at[current].frame);
+        say(" %" PRIx64, b->distinct.at[b->nodes.at[current].frame].value);
     say("]");
 }
 
@@ -525,6 +537,13 @@ static void read_open_spans(block *b, stream *s, u64 listed) {
     }
 }
 
+static u64 time_byte(block *b) {
+    if (b->usual[0] && !b->codes_left--) b->codes = fixed(&b->parts[USUAL], 8), b->codes_left = 31;
+    u64 code = b->codes % 4;
+    b->codes /= 4;
+    return code ? b->usual[code] : fixed(&b->parts[DELTAS], 1);
+}
+
 static void read_run(block *b, bytes *in, bool deliver) {
     b->stream = delta(in, b->stream);
     u64 head = var_to(in, 31), drop_count = head & 1 ? var(in) : 0;
@@ -540,7 +559,7 @@ static void read_run(block *b, bytes *in, bool deliver) {
         u64 token = fixed(&b->parts[TOKENS], b->sites.count <= 256 ? 1 : 2);
         if (!require(token < b->sites.count)) break;
         site *e = &b->sites.at[token];
-        u64 step = fixed(&b->parts[DELTAS], 1);
+        u64 step = time_byte(b);
         time += step < 255 ? step : (b->escape = delta(&b->parts[ESCAPES], b->escape));
         printing = deliver && first + i >= s->next;
         begin_event(&run, first + i, time, e);
@@ -564,7 +583,9 @@ static bool read_block(const frame *f, bool deliver) {
     bytes runs = take(&in, var(&in));
     for (int i = 0; i < PARTS; i++) b.parts[i] = in.left ? part(&in, f->codec, &room) : in;
     APPEND(b.nodes, (node){0});
-    APPEND(b.distinct, 0);
+    APPEND(b.distinct, (distinct_frame){0});
+    b.usual[0] = b.parts[USUAL].left > 0;
+    for (int i = 1; i <= 3 && b.usual[0]; i++) b.usual[i] = (u8)fixed(&b.parts[USUAL], 1);
     read_sites(&b);
     do read_run(&b, &runs, deliver);
     while (runs.left && !bad);
@@ -635,7 +656,7 @@ static bytes padded(bytes *in, u64 size) {
 }
 
 static bool has_journal_header(bytes journal) {
-    if (journal.left < 72 || memcmp(journal.at, "\xF7TBJ\r\n\x1A\n", 8) != 0) return false;
+    if (journal.left < 88 || memcmp(journal.at, "\xF7TBJ\r\n\x1A\n", 8) != 0) return false;
     if (XXH3_64bits(journal.at, 32) != word(journal.at, 4)) return false;
     if (word(journal.at, 1) > 1) stop("newer version");
     return true;
@@ -685,44 +706,52 @@ static void replay_definitions(bytes in) {
     }
 }
 
-/* Reads a record up to its values, and gives those. */
-static bytes read_record(bytes *in, site *e, u64 *time) {
-    u64 head = fixed(in, 8), tag = head >> 14 & 3, low = head % BIT(14);
+/* Reads a record up to its values. */
+static void read_record(bytes *in, site *e, u64 *time) {
+    u64 head = fixed(in, 8), tag = head >> 14 & 3;
+    *time = !tag && head & BIT(16) ? fixed(in, 8) : *time + head % BIT(14);
     if (tag) {
-        *time += low;
         e->type = e->kind = tag == 1 ? EXIT : ENTER;
-        e->label = (label){tag - 1, tag == 1 ? 0 : head >> 16};
-        return take(in, 0);
+        u64 id = head >> 16 & UINT32_MAX;
+        if (tag == 2) e->label = head & BIT(48) ? (label){2, BIT(63) | id} : (label){1, id};
+        if (tag == 3) e->label = (label){2, head >> 16};
+        return;
     }
-    bytes rest = take(in, 8 * (low - 1));
-    e->type = head >> 32, e->kind = head >> 18 & 63;
-    *time = fixed(&rest, 8);
-    e->label = (label){head >> 16 & 3, fixed(&rest, 8)};
-    u64 count = head >> 24 & 255;
-    if (e->type < 32) set_own_fields(e);
-    bytes types = take(&rest, e->type < 32 ? 0 : 16);
-    for (; types.left && e->field_count < count && e->field_count < 32; e->field_count++)
-        e->field_types[e->field_count] =
-            types.at[e->field_count / 2] >> e->field_count % 2 * 4 & 15;
-    require(e->field_count == count);
-    return rest;
+    e->label = (label){head >> 17 & 3, head >> 32};
+    require(e->label.kind == 1 || !e->label.value);
+    if (e->label.kind == 2) e->label.value = fixed(in, 8);
+    e->type = e->kind = head >> 19 & 8191;
+    if (e->type < 32) {
+        if (require(e->type <= 19)) set_own_fields(e);
+        return;
+    }
+    u64 types = fixed(in, 8), count = types >> 5 & 63;
+    e->kind = types & 31;
+    for (types >>= 11; e->field_count < count && require(count <= 32); types >>= 3) {
+        if (e->field_count == 17 && require(!types)) {
+            types = fixed(in, 8);
+            require(types % BIT(11) == 0);
+            types >>= 11;
+        }
+        e->field_types[e->field_count++] = (u8)(1 + types % 8);
+    }
+    require(!types);
 }
 
-static void replay_values(bytes in, const stream *s, site *e) {
+static void replay_values(bytes *in, const stream *s, site *e) {
     for (u64 i = 0; i < e->field_count; i++) {
-        u64 value = e->last[i] = fixed(&in, 8);
+        u64 value = e->last[i] = fixed(in, 8);
         if (e->field_types[i] == TEXT || e->field_types[i] == BYTES) {
-            say_bytes(padded(&in, value));
+            say_bytes(padded(in, value));
         } else if (e->field_types[i] == STACK) {
             say(" [%" PRIu64, value >> 32);
-            for (bytes stack = take(&in, 8 * (value % BIT(32))); stack.left && !bad;)
+            for (bytes stack = take(in, 8 * (value % BIT(32))); stack.left && !bad;)
                 say(" %" PRIx64, fixed(&stack, 8));
             say("]");
         } else {
             say_number(s, e, i);
         }
     }
-    require(!in.left);
 }
 
 static bool replay_slot(slot from, stream *s, bool deliver) {
@@ -735,11 +764,11 @@ static bool replay_slot(slot from, stream *s, bool deliver) {
     }
     for (; from.records.left && !bad; number++) {
         site e = {0};
-        bytes values = read_record(&from.records, &e, &time);
+        read_record(&from.records, &e, &time);
         check_site(&e);
         printing = deliver && number >= s->next;
         begin_event(s, number, time, &e);
-        replay_values(values, s, &e);
+        replay_values(&from.records, s, &e);
         end_event(s, &e);
     }
     return !bad;

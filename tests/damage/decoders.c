@@ -7,6 +7,7 @@
 #include "format/footer.h"
 #include "format/index.h"
 #include "format/sites.h"
+#include "format/usual.h"
 #include "support/harness.h"
 
 #define BYTES(text) cursor_over(text, sizeof(text) - 1)
@@ -121,20 +122,65 @@ Test(decoders, footers) {
     cr_assert_not(footer_takes(1, 0, (loss){1, 0, 1, MAX_NUMBER, 0, 0}));
 }
 
+static size_t words_taken(uint64_t first, uint64_t second) {
+    const uint64_t words[] = {htole64(first), htole64(second), 0, 0};
+    return records_skip(words, COUNT_OF(words), &(slot_start){0}, 1);
+}
+
 Test(decoders, journal_records) {
-    const uint64_t instant = LONG_HEADER_WORDS | TB_INSTANT << 18,
-                   typed = (uint64_t)TB_INSTANT << 32;
-    const uint64_t wrong[] = {instant,
-                              instant | typed | 1 << 24,
-                              instant | typed | LABEL_KINDS << 16,
-                              instant | (uint64_t)(LAST_KIND + 1) << 32,
-                              instant | (uint64_t)TYPE_SLOTS << 32,
-                              instant | (uint64_t)KIND_SLOTS << 32 | (TB_MAX_FIELDS + 1) << 24,
-                              short_record(TAG_ENTER_NAME, UINT64_C(1) << 32, 0)};
-    uint64_t words[LONG_HEADER_WORDS] = {htole64(instant | typed)};
-    cr_assert_eq(records_skip(words, COUNT_OF(words), &(slot_start){0}, 1), COUNT_OF(words));
-    for (size_t i = 0; i < COUNT_OF(wrong); i++) {
-        words[0] = htole64(wrong[i]);
-        cr_assert_eq(records_skip(words, COUNT_OF(words), &(slot_start){0}, 1), 0, "case %zu", i);
+    const uint64_t instant = TB_INSTANT << TYPE_SHIFT, defined = KIND_SLOTS << TYPE_SHIFT;
+    const uint64_t two_fields = TB_INSTANT | 2 << KIND_BITS;
+    cr_assert_eq(words_taken(instant, 0), 1);
+    cr_assert_eq(words_taken(instant | FAR_TIME | LABEL_FRAME << LABELLED_SHIFT, 0), 3);
+    cr_assert_eq(words_taken(defined, two_fields), 4);
+    const uint64_t wrong[][2] = {{0},
+                                 {instant | LABEL_KINDS << LABELLED_SHIFT},
+                                 {instant | UINT64_C(1) << NAME_SHIFT},
+                                 {(LAST_KIND + 1) << TYPE_SHIFT},
+                                 {(uint64_t)TYPE_SLOTS << TYPE_SHIFT, two_fields},
+                                 {defined, two_fields + (1 << KIND_BITS)},
+                                 {defined, two_fields | UINT64_C(1) << 63},
+                                 {defined, TB_INSTANT | (TB_MAX_FIELDS + 1) << KIND_BITS},
+                                 {defined, TB_SPAN},
+                                 {defined, KIND_SLOTS - 1}};
+    for (size_t i = 0; i < COUNT_OF(wrong); i++)
+        cr_assert_eq(words_taken(wrong[i][0], wrong[i][1]), 0, "case %zu", i);
+}
+
+Test(decoders, usual_deltas_of_any_count_come_back) {
+    enum { MOST = 200 };
+    uint64_t random = 1;
+    for (size_t count = 64; count <= MOST; count++) {
+        uint8_t given[MOST], deltas[MOST + USUAL_STRIDE] = {0}, codes[MOST],
+                                           back[MOST + USUAL_STRIDE];
+        for (size_t i = 0; i < count; i++) /* also fewer than three usual ones, and 0 among them */
+            given[i] =
+                (uint8_t)(i % 13 || count % 5 == 0 ? next_random(&random) % (1 + count % 3) * 127
+                                                   : i);
+        sink out = sink_over(codes, sizeof codes), others = sink_over(deltas, sizeof deltas);
+        sink_bytes(&others, given, count);
+        usual_encode(&out, &others);
+        cr_assert(sink_size(&out) && sink_size(&others) < count / 4, "%zu are not packed", count);
+        cursor in = sink_contents(&out), rest = sink_contents(&others);
+        cr_assert(usual_decode(&in, &rest, back, count) && !memcmp(back, given, count), "%zu",
+                  count);
+    }
+}
+
+Test(decoders, varints_of_every_length_have_one_spelling) {
+    for (unsigned bits = 0; bits < 64; bits++) {
+        for (uint64_t below = 0; below < 2; below++) {
+            uint8_t bytes[2 * VARINT_MAX_SIZE];
+            sink out = sink_over(bytes, sizeof bytes);
+            uint64_t value = (UINT64_C(1) << bits) - below;
+            sink_varint(&out, value);
+            cr_assert_eq(sink_size(&out), greater(1, (bits + 1 - below + 6) / 7));
+            cursor in = sink_contents(&out);
+            cr_assert(cursor_varint(&in) == value && cursor_finished(&in));
+            out.at[-1] |= 0x80;
+            sink_fixed(&out, 0, 2);
+            in = sink_contents(&out);
+            cr_assert(cursor_varint(&in) == 0 && in.failed, "%u bits", bits);
+        }
     }
 }

@@ -117,6 +117,7 @@ void forge_frame(forge *job, frame_header kind, cursor truth) {
     added.header.appender = 0;
     added.header.offset = added.header.synced = job->out.size;
     added.header.events = ledger_numbered(&job->account);
+    added.header.context = ledger_context(&job->account);
     added.header.payload_hash = checksum(added.payload);
     uint8_t header[FRAME_HEADER_SIZE];
     frame_header_encode(&added.header, header);

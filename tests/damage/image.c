@@ -10,7 +10,7 @@
 
 #include "format/journal.h"
 
-enum { PAYLOAD_SIZE_AT = 20, PAYLOAD_HASH_AT = 64, HEADER_HASH_AT = 72 };
+enum { PAYLOAD_SIZE_AT = 20, PAYLOAD_HASH_AT = 72, HEADER_HASH_AT = 80 };
 
 image image_of(const void *bytes, size_t size) {
     image own = {0};

@@ -35,8 +35,8 @@ static image with_number(image sound, size_t at, size_t size, uint64_t value) {
 }
 
 /* Not knowing where each number starts, this takes every byte for the start of one. */
-Test(lies, in_every_payload) {
-    subject own = subject_make(INDEXED, plain, "result");
+static void lie_in_every_payload(specimen_plan plan) {
+    subject own = subject_make(INDEXED, plan, "result");
     frame found;
     for (size_t next = 0; image_next_frame(own.sound.file, &next, &found);) {
         for (size_t at = 0; at < found.header.payload_size && !(found.header.flags & FRAME_REPEAT);
@@ -53,8 +53,17 @@ Test(lies, in_every_payload) {
     subject_finish(&own, "lies in payloads");
 }
 
+Test(lies, in_every_payload) {
+    lie_in_every_payload(plain);
+}
+
+Test(lies, in_every_payload_with_a_coarse_clock) {
+    lie_in_every_payload(
+        (specimen_plan){1, 1, 70, .options.codec = TB_UNCOMPRESSED, .coarse_clock = true});
+}
+
 Test(lies, in_every_frame_header) {
-    static const uint8_t sizes[] = {2, 2, 8, 1, 1, 2, 4, 8, 8, 8, 8, 8}; /* after the magic */
+    static const uint8_t sizes[] = {2, 2, 8, 1, 1, 2, 4, 8, 8, 8, 8, 8, 4, 4}; /* after the magic */
     subject own = subject_make(INDEXED, plain, "result");
     frame found;
     for (size_t next = 0; image_next_frame(own.sound.file, &next, &found);) {

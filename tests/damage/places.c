@@ -86,3 +86,38 @@ Test(places, an_address_that_a_lost_module_could_have_changed_stays_unbound) {
     }
     result_free(&sound);
 }
+
+/* Its file and journal, as a kill would leave them. Address 1 is reused at time 200. */
+static result_image killed_after_reuse(bool is_sealed) {
+    tb_writer *writer = tb_writer_open("result", NULL, NULL);
+    tb_stream *stream = tb_stream_open(writer, "main");
+    for (uint64_t time = 100; time <= 200; time += 100) {
+        tb_define(writer,
+                  &(tb_definition){TB_SECTION_MODULES, .module = {.time = time, .end = 2, 0, "m"}});
+        if (!is_sealed) tb_sync(writer, NULL);
+        tb_enter_frame(stream, time, 1);
+        tb_exit(stream, time + 10);
+        if (is_sealed || time == 100) tb_sync(writer, NULL);
+    }
+    result_image killed = result_load("result");
+    tb_writer_close(writer, NULL);
+    expect(0, "rm -r result");
+    return killed;
+}
+
+Test(places, a_module_lost_from_a_file_without_a_footer_unbinds_only_later_events) {
+    for (int is_sealed = 0; is_sealed < 2; is_sealed++) {
+        result_image killed = killed_after_reuse(is_sealed);
+        killed.file.bytes[image_find_frame(killed.file, TB_SECTION_MODULES, 1).position]++;
+        image_save(killed.file, "lost.tb");
+        if (!is_sealed) image_save(killed.journal, "lost.tbj");
+        for (int repaired = 0; repaired < 2; repaired++) {
+            tb_reader *reader = tb_reader_open("lost.tb", NULL, NULL);
+            cr_assert_eq(tb_resolve(tb_reader_file(reader, 0), 1, 100, 1)->module, 1);
+            cr_assert_eq(tb_resolve(tb_reader_file(reader, 0), 1, 200, 1)->module, 0);
+            cr_assert_eq(tb_reader_close(reader, NULL), TB_LOST);
+            cr_assert_eq(tb_repair("lost.tb", NULL, NULL, NULL), TB_OK);
+        }
+        result_free(&killed);
+    }
+}

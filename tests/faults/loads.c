@@ -196,6 +196,7 @@ static void write_varied(size_t index) {
     static const tb_field fields[] = {{"text", TB_BYTES}};
     tb_stream *stream = tb_stream_open(varied_writer, "varied");
     tb_type text = tb_define_type(varied_writer, "text", TB_INSTANT, fields, 1);
+    tb_name level = tb_intern(varied_writer, "level");
     uint64_t time = 0, chance = index;
     for (unsigned phase = 0; phase < 16 * effort; phase++) {
         for (size_t i = 0; i < (phase % 8 < 2 ? 150000 : 30000); i++) {
@@ -206,7 +207,7 @@ static void write_varied(size_t index) {
             switch (phase % 8) {
             case 0: tb_enter_frame(stream, time += chance % 200, 1 + chance % 4000); break;
             case 1: tb_enter_frame(stream, time += chance % 16000, chance >> 20); break;
-            case 2: tb_counter(stream, time += chance >> 30, 0, (int64_t)chance); break;
+            case 2: tb_counter(stream, time += chance >> 30, level, (int64_t)chance); break;
             case 3: tb_write(stream, time, TB_GAUGE, 0, &(tb_value){.u = chance}); break;
             case 4: tb_write(stream, time, text, 0, &value); break;
             case 5: tb_sample(stream, time, 0, (tb_stack){some, chance % 40, 0}, chance); break;

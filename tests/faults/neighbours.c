@@ -1,7 +1,9 @@
 /* Checks and repairs beside a writer, beside one another, and without the right to write. */
 #include <errno.h>
 #include <inttypes.h>
+#include <sched.h>
 #include <stdio.h>
+#include <sys/mount.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -62,6 +64,41 @@ TRIAL(repair_leaves_a_live_writer_alone) {
     REQUIRE(!tb_amend_open(find_file(RESULT "/*.tb"), NULL));
     script_close();
     script_require_whole(TB_CLEAN);
+}
+
+static int lifeline[2]; /* a pipe that the trial holds open */
+
+static void write_fork_and_die(void) {
+    write_and_end();
+    _Atomic bool *started = shared_memory(sizeof *started);
+    if (fork() == 0) {
+        *started = true;
+        _exit(close(lifeline[1]) || read(lifeline[0], &(char){0}, 1));
+    }
+    AWAIT(*started);
+    REQUIRE(check_result().verdict == TB_LIVE && tb_repair(RESULT, NULL, NULL, NULL) == TB_LOCKED);
+}
+
+static void lose_all_descriptors(void) {
+    write_and_end();
+    REQUIRE(close_range(3, ~0U, 0) == 0 && tb_sync(script.writer, NULL) == TB_OK);
+    REQUIRE(check_result().verdict == TB_LIVE, "the lock is not taken again");
+}
+
+/* As in a container. There a mapping does not hold a lock. */
+TRIAL(live_writer_on_overlayfs) {
+    if (mkdir("disk", 0700) || unshare(CLONE_NEWNS) ||
+        mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) ||
+        mount("base", "disk", "tmpfs", 0, NULL) || chdir("disk") || mkdir("lower", 0700) ||
+        mkdir("upper", 0700) || mkdir("work", 0700) ||
+        mount("both", "lower", "overlay", 0, "lowerdir=lower,upperdir=upper,workdir=work") ||
+        chdir("lower"))
+        skip("this user cannot mount an overlay");
+    script_reset(THREADS * PENS_A_THREAD, MOST_CALLS);
+    REQUIRE(pipe(lifeline) == 0 && await_child(start_child(write_fork_and_die)) == 0);
+    script_require_whole(TB_INTERRUPTED); /* though the writer's child lives */
+    script_reset(THREADS * PENS_A_THREAD, MOST_CALLS);
+    REQUIRE(await_child(start_child(lose_all_descriptors)) == 0);
 }
 
 static void repair_in_a_race(void) {

@@ -63,6 +63,7 @@ RUN(varied_run_in_the_least_memory)
 
 RUN(checks_of_a_live_writer)
 RUN(repair_leaves_a_live_writer_alone)
+RUN(live_writer_on_overlayfs)
 RUN(repairs_at_once)
 RUN(read_only_result)
 

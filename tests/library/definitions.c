@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <tracebook.h>
+#include <unistd.h>
 
 #include "support/harness.h"
 
@@ -107,6 +108,48 @@ Test(definitions, wrong_calls_are_refused_counted_and_keep_spans_paired) {
                      "enter,outer,0, drop,,1,5 instant,,2, exit,,1, exit,outer,0, ");
     cr_assert_str_eq(expect(0, "tbcheck -j result | jq -c '[.verdict, .events, .dropped_events]'"),
                      "[\"clean\",4,5]\n");
+}
+
+Test(definitions, locations_and_names_that_failed_or_never_existed_are_refused) {
+    tb_stream *stream = tb_stream_open(writer, "s");
+    uint64_t good = TB_LOCATION_FRAME(DEFINE(LOCATIONS, .location = {"f", "f.c"}));
+    const uint64_t wrong[] = {TB_LOCATION_FRAME(0), good + 1};
+    for (size_t i = 0; i < 2; i++) {
+        cr_assert_eq(tb_enter_frame(stream, 1, wrong[i]), TB_INVALID);
+        cr_assert_eq(tb_enter_frame(stream, 2, good), TB_OK);
+        cr_assert_eq(tb_sample(stream, 3, 0, (tb_stack){(uint64_t[]){good, wrong[i]}, 2, 0}, 1),
+                     TB_INVALID);
+        cr_assert_eq(tb_sample(stream, 4, 0, (tb_stack){&good, 1, 0}, 1), TB_OK);
+    }
+    cr_assert(tb_instant(stream, 5, 0) == TB_INVALID && tb_counter(stream, 5, 0, 1) == TB_INVALID);
+    reopen(0);
+    cr_assert_str_eq(expect(0, "tbcheck -j result | jq -c '[.verdict, .events, .dropped_events]'"),
+                     "[\"clean\",4,6]\n");
+}
+
+/* Each event lies between two readings of tb_now, which its time must not leave by much. */
+Test(definitions, ticks_read_as_nanoseconds_while_live_and_once_closed) {
+    enum { EVENTS = 6, SLACK = 200000 };
+    tb_stream *stream = tb_stream_open_with(
+        writer, &(tb_stream_options){sizeof(tb_stream_options), .clock = TB_TICKS_CLOCK});
+    uint64_t before[EVENTS], after[EVENTS];
+    for (size_t i = 0; i < EVENTS; i++) {
+        usleep(2000);
+        before[i] = tb_now();
+        cr_assert_eq(tb_enter_frame(stream, tb_ticks(), 1), TB_OK);
+        after[i] = tb_now();
+        if (i == EVENTS / 2) tb_sync(writer, NULL);
+    }
+    for (int is_closed = 0; is_closed < 2; is_closed++) {
+        if (is_closed)
+            reopen(0);
+        else
+            reader = tb_reader_open("result", NULL, NULL);
+        for (size_t i = 0; i < EVENTS; i++) {
+            uint64_t time = tb_reader_next(reader)->time;
+            cr_assert(time + SLACK > before[i] && time < after[i] + SLACK, "event %zu", i);
+        }
+    }
 }
 
 Test(definitions, options_of_other_releases) {

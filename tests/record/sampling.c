@@ -104,7 +104,7 @@ Test(record_sampling, a_refused_process_lends_nothing_to_the_recorder_and_is_tri
               &(mapping){4096, 8192, .protection = PROT_EXEC, .path = "/stray"});
     cr_assert_null(task_stream(&table, refused));
     tb_stream *stream = task_stream(&table, tasks_find(&table, other, other, 3 * SECOND));
-    cr_assert_eq(tb_instant(stream, 1, 0), TB_OK);
+    cr_assert_eq(tb_instant(stream, 1, tb_intern(writer, "tick")), TB_OK);
     tasks_close(&table);
     tb_writer_close(full, NULL);
     tb_writer_close(writer, NULL);

@@ -95,7 +95,8 @@ static tb_writer *write_a_large_file(void) {
         for (uint32_t f = 1; f < TB_MAX_FIELDS; f++) values[f].u = next_random(&random) << i % 64;
         for (uint32_t f = 0; f < 40; f++)
             frames[f] = 4096 + f + (f < 3) * (next_random(&random) % 9);
-        time += next_random(&random) % 400;
+        time +=
+            next_random(&random) % 2 * 10 + (i > 4700 && i % 9 ? 20 : next_random(&random) % 400);
         if (i % 1000 < 600)
             tb_enter_frame(stream, time, 4096 + i % 700);
         else

@@ -118,8 +118,9 @@ static void draw_values(writing *job, const tb_site *site, uint64_t frames[3], t
 /* Mostly short steps, but also long ones and steps back. No two events have the same time. */
 static uint64_t draw_time(writing *job) {
     uint64_t shape = draw(job, 16);
+    if (job->list->plan.coarse_clock && shape > 1) return job->ticks += 20 + shape % 3 * 10;
     job->ticks += 2 + 2 * draw(job, shape ? 100 : 100000);
-    return shape == 1 ? job->ticks - 501 : job->ticks;
+    return shape == 1 && !job->list->plan.coarse_clock ? job->ticks - 501 : job->ticks;
 }
 
 static tb_site draw_site(writing *job, uint32_t step, layout *fields) {
@@ -206,7 +207,7 @@ void specimen_write(specimen *list, const char *result) {
     define_all(&job);
     open_streams(&job);
     for (uint32_t round = 0; round < plan->rounds; round++) {
-        write_round(&job, round, SPECIMEN_STREAMS - (round > 1));
+        write_round(&job, round, plan->coarse_clock ? 1 : SPECIMEN_STREAMS - (round > 1));
         if (round == 1) tb_stream_close(job.lines[SPECIMEN_STREAMS - 1].handle);
         if (plan->after_round) plan->after_round(round);
         if (round + 1 == plan->rounds) break;

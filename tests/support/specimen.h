@@ -21,6 +21,7 @@ typedef struct {
     bool killed;           /* its process ends without closing the writer */
     tb_writer_options options;
     void (*after_round)(uint32_t round); /* before its tb_sync */
+    bool coarse_clock; /* one stream, whose times mostly move by one of three steps */
 } specimen_plan;
 
 typedef struct {
