@@ -86,14 +86,15 @@ static void write_local_definitions(OTF2_Archive *archive, const timeline *line)
     OTF2_Archive_CloseDefWriter(archive, out);
 }
 
-static void define_ranks(OTF2_GlobalDefWriter *out, uint32_t ranks, uint64_t events) {
+static void define_ranks(OTF2_GlobalDefWriter *out, uint32_t ranks, uint64_t events,
+                         bool one_process) {
     uint64_t *members = calloc(2 * (size_t)ranks, sizeof *members), *reversed = members + ranks;
     OTF2_GlobalDefWriter_WriteSystemTreeNode(out, 0, HOST, EMPTY, OTF2_UNDEFINED_SYSTEM_TREE_NODE);
     for (uint32_t rank = 0; members && rank < ranks; rank++) {
         OTF2_GlobalDefWriter_WriteLocationGroup(out, rank, EMPTY, OTF2_LOCATION_GROUP_TYPE_PROCESS,
                                                 0, OTF2_UNDEFINED_LOCATION_GROUP);
         OTF2_GlobalDefWriter_WriteLocation(out, rank, THREAD, OTF2_LOCATION_TYPE_CPU_THREAD, events,
-                                           rank);
+                                           one_process ? 0 : rank);
         members[rank] = reversed[ranks - 1 - rank] = rank;
     }
     for (uint32_t group = 0; group < 3; group++)
@@ -129,7 +130,8 @@ static void define_the_rest(OTF2_GlobalDefWriter *out) {
 }
 
 int main(int argc, char **argv) {
-    if (argc < 4) return fputs("usage: write_otf2 DIRECTORY RANKS STEPS [rich]\n", stderr), 2;
+    if (argc < 4)
+        return fputs("usage: write_otf2 DIRECTORY RANKS STEPS [rich [threads]]\n", stderr), 2;
     uint32_t ranks = (uint32_t)strtoul(argv[2], NULL, 10);
     uint64_t steps = strtoull(argv[3], NULL, 10), end = START;
     bool rich = argc > 4 && !strcmp(argv[4], "rich");
@@ -161,7 +163,7 @@ int main(int argc, char **argv) {
     OTF2_GlobalDefWriter_WriteClockProperties(out, TICKS_PER_SECOND, START, end - START,
                                               OTF2_UNDEFINED_TIMESTAMP);
     for (uint32_t i = 0; i < STRINGS; i++) OTF2_GlobalDefWriter_WriteString(out, i, strings[i]);
-    define_ranks(out, ranks, steps * (EVENTS_IN_STEP + (rich ? RICH_EVENTS : 0)));
+    define_ranks(out, ranks, steps * (EVENTS_IN_STEP + (rich ? RICH_EVENTS : 0)), argc > 5);
     define_the_rest(out);
     return OTF2_Archive_Close(archive) != OTF2_SUCCESS;
 }

@@ -42,6 +42,11 @@ static void assign_ranks(otf2_import *import, const otf2_definition *definition)
     tb_set_property(import->pass->writer, "world_size", size);
 }
 
+static void count_location(otf2_import *import, const otf2_definition *location) {
+    uint64_t group = otf2_number_at(location, LOCATION_GROUP);
+    id_map_set(&import->sizes, group, id_map_get(&import->sizes, group) + 1);
+}
+
 otf2_import *otf2_import_begin(otf2_scope *scope) {
     otf2_import *import = tool_need(calloc(1, sizeof *import));
     const otf2_archive *archive = scope->archive;
@@ -57,6 +62,7 @@ otf2_import *otf2_import_begin(otf2_scope *scope) {
     for (size_t i = 0; i < archive->definitions.all.count; i++) {
         const otf2_definition *definition = archive->definitions.all.items[i];
         if (definition->type == DEFINE_GROUP) assign_ranks(import, definition);
+        if (definition->type == DEFINE_LOCATION) count_location(import, definition);
         pass_omit(pass, "regions' descriptions, roles and source lines",
                   definition->type == DEFINE_REGION);
     }
@@ -69,6 +75,7 @@ void otf2_import_end(otf2_import *import) {
     store_clear(&import->groups);
     store_clear(&import->members);
     id_map_clear(&import->ranks);
+    id_map_clear(&import->sizes);
     draft_free(&import->draft);
     free(import);
 }
@@ -94,6 +101,14 @@ tb_name otf2_import_name(otf2_import *import, otf2_kind kind, uint64_t id) {
     if (!reference->output)
         reference->output = import_name(import->pass, otf2_text_of(import, reference, room));
     return reference->output;
+}
+
+tb_name otf2_counter_name(otf2_import *import, tb_bytes metric) {
+    if (!import->shares_process) return import_name(import->pass, metric);
+    char name[LONGEST_LABEL + 32];
+    snprintf(name, sizeof name, "%.*s (thread %" PRIu64 ")", LONGEST_LABEL, metric.data,
+             import->scope->location->id);
+    return import_name(import->pass, text_bytes(name));
 }
 
 static const char *label_of(otf2_import *import, otf2_kind kind, uint64_t id,
@@ -221,6 +236,7 @@ static uint32_t process_of(otf2_import *import, const otf2_location *location) {
     uint64_t creator = otf2_number_at(group, PROCESS_CREATOR),
              node = otf2_number_at(group, PROCESS_NODE);
     import->rank = id_map_get(&import->ranks, creator == OTF2_UNDEFINED ? id : creator) - 1;
+    import->shares_process = group && id_map_get(&import->sizes, id) > 1;
     if (group && group->imported) return group->imported;
 
     char text[LONGEST_LABEL];

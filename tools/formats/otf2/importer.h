@@ -18,8 +18,10 @@ struct otf2_import {
     uint64_t time;             /* of the last event */
     uint64_t collective_start; /* OTF2_UNDEFINED outside one */
     bool in_gap, stream_begun;
+    bool shares_process; /* with other locations */
     uint64_t gap_events;
     id_map ranks; /* of location groups, plus 1 */
+    id_map sizes; /* of location groups */
     tb_name record_names[UINT8_MAX + 1], operation_names[UINT8_MAX + 1];
     event_draft draft;
     uint64_t frames[MOST_FRAMES];
@@ -39,6 +41,9 @@ uint64_t otf2_nanoseconds(const otf2_import *import, uint64_t ticks);
 tb_bytes otf2_text_of(otf2_import *import, const otf2_reference *reference,
                       char room[LONGEST_PLACEHOLDER]);
 tb_name otf2_import_name(otf2_import *import, otf2_kind kind, uint64_t id);
+
+/* A metric is its location's, but counters of one name and process form one series. */
+tb_name otf2_counter_name(otf2_import *import, tb_bytes metric);
 
 /* For an inter-communicator, the other side. NULL after a failure. */
 const message_group *otf2_message_group(otf2_import *import, uint64_t communicator);

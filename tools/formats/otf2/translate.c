@@ -139,7 +139,7 @@ static void begin_metric(translation *event) {
             add_field(import, name, value);
             continue;
         }
-        event->name = import_name(import->pass, name);
+        event->name = otf2_counter_name(import, name);
         draft_begin(&import->draft, value.type == TB_FLOAT ? TB_GAUGE : TB_COUNTER, NULL,
                     &value.value, 1);
     }
