@@ -1,7 +1,7 @@
 /* Writes DIRECTORY/traces.otf2 with libotf2, for tests and benchmarks:
- *     write_otf2 DIRECTORY RANKS STEPS [rich]
+ *     write_otf2 DIRECTORY RANKS STEPS [rich [threads]]
  * Each rank numbers the regions its own way and has a drifting clock. A step is 12 events. `rich`
- * adds 8 rarer ones to each.  */
+ * adds 8 rarer ones to each, and `threads` puts all ranks into one process. */
 #include <otf2/otf2.h>
 #include <stdio.h>
 #include <stdlib.h>

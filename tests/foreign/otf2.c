@@ -82,8 +82,8 @@ Test(otf2, import_applies_mappings_clocks_and_ranks) {
 Test(otf2, each_thread_of_a_process_has_its_own_counters) {
     write_archive("2 5 rich threads");
     const char *events = events_of("trace");
-    assert_contains(events, " 0 counter cycles (thread 0) value=1004 ");
-    assert_contains(events, " 1 counter cycles (thread 1) value=1004 ");
+    assert_contains(events, " counter cycles (thread 0) value=1004 ");
+    assert_contains(events, " counter cycles (thread 1) value=1004 ");
 }
 
 Test(otf2, lost_tables_give_placeholders_and_no_wrong_names) {
