@@ -32,9 +32,10 @@ COVERAGE_BUILD ?= build-coverage
 LEAST_BRANCH_COVERAGE := 95
 
 .PHONY: coverage mutants
+# The install tests link programs as a user would, which a library that counts does not allow.
 coverage: ## run the tests, and require 95% of the branches in format/, read/ and fsck/
 	find $(COVERAGE_BUILD) -name '*.gcda' -delete 2>/dev/null || true
-	$(MAKE) --no-print-directory test BUILD=$(COVERAGE_BUILD) CC=gcc CFLAGS='-O1 -g' \
+	$(MAKE) --no-print-directory test BUILD=$(COVERAGE_BUILD) CC=gcc CFLAGS='-O1 -g' ONLY='!(install)/*' \
 		LDFLAGS='--coverage -Wl,--exclude-libs,ALL' COVERED='--coverage -fprofile-update=atomic -O0'
 	gcovr --filter 'libtrace/(format|read|fsck)/' --branches --print-summary \
 		--html-details $(COVERAGE_BUILD)/coverage.html --txt - \
