@@ -1,7 +1,7 @@
 # Real programs to trace, and the comparison of the library and the core tools with their peers.
 
 PACKAGES_bench-calls += duktape-dev libstb-dev libopen-trace-format2-dev otf2-tools \
-	python3-barectf lttng-tools liblttng-ust-dev zstd procps
+	python3-barectf lttng-tools liblttng-ust-dev zstd procps g++ nlohmann-json3-dev
 PACKAGES_lint += duktape-dev libstb-dev libopen-trace-format2-dev python3-barectf liblttng-ust-dev
 
 BENCH := $(BUILD)/bench
@@ -21,11 +21,13 @@ $(BENCH)/stb.o:
 
 WORKLOAD_script := bench/workloads/script.c $(BENCH)/duktape.o
 WORKLOAD_images := bench/workloads/images.c $(BENCH)/stb.o
+WORKLOAD_documents := bench/workloads/documents.cpp
 
 $(BUILD)/obj/bench/calls/%.o: INCLUDES += $(BENCH_FLAGS)
 
 $(BENCH)/%.calls: $$(WORKLOAD_$$*) $(BUILD)/obj/bench/calls/capture.o | $(STATIC_LIBRARY)
-	$(CC) $(INSTRUMENTED) $^ $(STATIC_LIBRARY) $(LIBRARY_LIBS) -pthread -lm -o $(BENCH)/capture-$*
+	$(CC) $(INSTRUMENTED) $^ $(STATIC_LIBRARY) $(LIBRARY_LIBS) -pthread -lm -lstdc++ \
+		-o $(BENCH)/capture-$*
 	$(BENCH)/capture-$* >$@
 
 $(BENCH)/barectf/barectf.c: bench/support/barectf.yaml
@@ -51,7 +53,7 @@ $(BENCH)/wide: $(wildcard bench/wide/*.c) $(filter-out %/compare.c %_lttng.c,$(C
 	$(COMPARE) $(LIBRARY_LIBS) -o $@
 
 .PHONY: bench bench-calls bench-wide
-bench-calls: all $(BENCH)/compare $(BENCH)/compare-shared $(BENCH)/script.calls $(BENCH)/images.calls ## writing, size and reading against the peers
+bench-calls: all $(BENCH)/compare $(BENCH)/compare-shared $(addprefix $(BENCH)/,script.calls images.calls documents.calls) ## writing, size and reading against the peers
 	bench/calls/run $(BUILD)
 
 bench-wide: all $(BENCH)/wide $(BENCH)/script.calls ## other shapes of event, threads, filters, latency; ONLY picks a part
