@@ -178,7 +178,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     tb_writer_options options = {sizeof options, 4 << 20, .codec = (tb_codec)(next_byte(&run) % 3),
                                  .flags = TB_NO_THREAD};
     run.writer = tb_writer_open(result, &options, NULL);
-    tb_define(run.writer, &(tb_definition){TB_SECTION_LOCATIONS, .location = {"f", "f.c"}});
+    tb_define(run.writer, &(tb_definition){TB_SECTION_LOCATIONS, .location = {.function = "f"}});
     while (cursor_left(&run.in)) make_call(&run);
     read_back(run.list, result, TB_LIVE);
     result_image left = result_load(result);

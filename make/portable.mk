@@ -38,8 +38,9 @@ ifneq ($(filter -p,$(QEMU)),)
 $(addprefix $(BUILD)/,$(EMULATED_PROGRAMS)): $(call objects,tests/portable/large_pages.c)
 endif
 
+$(BUILD)/tests/portable: WRAPS = $(REFUSAL_WRAPS)
 $(BUILD)/tests/portable: $(call objects,$(PORTABLE_TEST_SOURCES))
 $(EXCHANGE): $(call objects,tests/portable/exchange.c $(wildcard tests/support/specimen*.c))
 $(BUILD)/tests/portable $(EXCHANGE): $(LIBRARY_OBJECTS)
 	@mkdir -p $(@D)
-	$(LINK) $^ $(LIBRARY_LIBS) -o $@
+	$(LINK) $^ $(WRAPS) $(LIBRARY_LIBS) -o $@

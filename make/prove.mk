@@ -1,5 +1,6 @@
 TEST_SOURCES += $(wildcard tests/damage/*.c)
-TEST_LIBS += -Wl,--wrap=os_reallocate,--wrap=os_read # see tests/damage/refusals.c
+REFUSAL_WRAPS := -Wl,--wrap=os_reallocate,--wrap=os_read # see tests/damage/refusals.c
+TEST_LIBS += $(REFUSAL_WRAPS)
 
 # What tests, fuzzers and the corpus share; none of it needs Criterion.
 DAMAGE_SOURCES := $(wildcard tests/support/specimen*.c) \

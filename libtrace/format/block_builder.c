@@ -1,7 +1,7 @@
 #include "format/block_builder.h"
 
 #include "base/os.h"
-#include "format/sites.h"
+#include "format/site_cache.h"
 #include "format/usual.h"
 #include "format/values.h"
 
@@ -12,9 +12,6 @@ enum {
     ENOUGH_ITEMS = 1 << 17,
     ENOUGH_BYTES = 256 << 10,
     PART_CAPACITY = ENOUGH_BYTES + SLOT_WORDS * (VARINT_MAX_SIZE + 2),
-    CACHE_BITS = 14,
-    FILL_STRIDE = 8,
-    MET_BITS = 10,
     LEAST_OPEN_LISTED = 64,
     REGIONS = PART_COUNT + 5,
     MOST_TOUCHED = 640 << 10 /* bytes of the regions that may stay in memory unused */
@@ -39,21 +36,8 @@ struct block_builder {
     uint64_t last_open_time;
     ptrdiff_t floor; /* of the track's spans, how many the run has not closed */
 
-    uint64_t cache[1 << CACHE_BITS]; /* short records, with a delta of 0 */
-    uint16_t cached_tokens[1 << CACHE_BITS];
-    uint16_t cached[1 << CACHE_BITS]; /* the positions in use */
-    size_t cached_count;
-    struct met_record { /* the head of a long record that has been checked */
-        record_head head;
-        uint64_t block;
-        const layout *fields;
-        uint16_t token, last_values;
-    } met[1 << MET_BITS];
-    struct stayer { /* an enter that a stretch of short records leaves open */
-        uint32_t index, before_end;
-    } stayers[SLOT_WORDS];
-    uint64_t block; /* counts from 1 */
-    site_encoder sites;
+    stayer stayers[SLOT_WORDS];
+    site_cache known;
     stack_encoder stacks;
 };
 
@@ -73,10 +57,10 @@ static void empty(block_builder *builder) {
     builder->payload = sink_over(builder->store.payload + FRAME_HEADER_SIZE, MAX_BLOCK_DECODED);
     builder->events = builder->values = builder->stack_frames = builder->open_spans = 0;
     builder->last_escape = 0;
-    builder->block++;
+    site_cache_reset(&builder->known);
+    stack_encoder_reset(&builder->stacks);
     builder->open_labels = (label_history){0};
     builder->run_before = (run_header){0};
-    builder->cache[0] = -(uint64_t)DELTA_LIMIT; /* a zero word hashes here, and must not match */
 }
 
 block_builder *builder_new(budget *memory, tb_codec codec) {
@@ -95,7 +79,7 @@ void builder_free(block_builder *builder) {
 
 /* One block fills few of the parts, but in time all might be filled, and break the budget. */
 static void trim(block_builder *builder) {
-    site_encoder *sites = &builder->sites;
+    site_encoder *sites = &builder->known.sites;
     stack_encoder *stacks = &builder->stacks;
     struct region {
         void *start;
@@ -115,15 +99,8 @@ static void trim(block_builder *builder) {
     }
 }
 
-static size_t cache_position(uint64_t word) {
-    return spread(word >> DELTA_BITS, CACHE_BITS);
-}
-
 void builder_reset(block_builder *builder) {
     trim(builder);
-    while (builder->cached_count) builder->cache[builder->cached[--builder->cached_count]] = 0;
-    site_encoder_reset(&builder->sites);
-    stack_encoder_reset(&builder->stacks);
     empty(builder);
 }
 
@@ -137,7 +114,8 @@ bool builder_is_full(const block_builder *builder) {
     return sink_size(&builder->payload) || bytes >= ENOUGH_BYTES ||
            builder->events >= ENOUGH_EVENTS || builder->values >= ENOUGH_ITEMS ||
            builder->stack_frames >= ENOUGH_ITEMS || builder->open_spans >= ENOUGH_ITEMS ||
-           builder->sites.count >= SITES_ROOM || builder->sites.value_count >= SITES_ROOM ||
+           builder->known.sites.count >= SITES_ROOM ||
+           builder->known.sites.value_count >= SITES_ROOM ||
            builder->stacks.entry_count >= STACK_ENTRIES_ROOM;
 }
 
@@ -194,48 +172,16 @@ static ALWAYS_INLINE uint8_t encode_delta(block_builder *builder, uint64_t delta
     return DELTA_ESCAPE;
 }
 
-static uint16_t short_token(block_builder *builder, uint64_t word) {
-    size_t position = cache_position(word);
-    if (word - builder->cache[position] >= DELTA_LIMIT) {
-        tb_type type = record_tag(word) == TAG_EXIT ? TB_EXIT : TB_ENTER;
-        record event = {.type = type, .fields = &kind_layouts[type]};
-        event.labelled = short_label(word, &event.label);
-        if (!builder->cache[position])
-            builder->cached[builder->cached_count++] = (uint16_t)position;
-        builder->cache[position] = word - word % DELTA_LIMIT;
-        builder->cached_tokens[position] =
-            htole16((uint16_t)site_token(&builder->sites, &builder->parts[PART_SITES], &event));
-    }
-    return builder->cached_tokens[position];
-}
-
-/* Most of the cost of sealing. Goes on from record `i` to the first that is unusual. */
-static NEVER_INLINE size_t fill_usual(block_builder *builder, const uint64_t *words, size_t i,
-                                      size_t length) {
-    uint16_t *tokens = tokens_of(builder);
-    uint8_t *deltas = deltas_of(builder);
-    for (; i + FILL_STRIDE <= length; i += FILL_STRIDE) {
-#pragma GCC unroll 8
-        for (size_t k = 0; k < FILL_STRIDE; k++) {
-            uint64_t word = le64toh((words + i)[k]);
-            size_t position = cache_position(word);
-            uint64_t delta = word - builder->cache[position]; /* huge after a miss */
-            if (UNLIKELY(delta >= DELTA_ESCAPE)) return i + k;
-            (tokens + i)[k] = builder->cached_tokens[position];
-            (deltas + i)[k] = (uint8_t)delta;
-        }
-    }
-    return i;
-}
-
 /* Takes the short records that start `words`, and gives their count. */
 static size_t fill_columns(block_builder *builder, const uint64_t *words, size_t length) {
     size_t i = 0;
     for (uint64_t word; i < length && record_tag(word = le64toh(words[i])) != TAG_LONG;) {
-        tokens_of(builder)[i] = short_token(builder, word);
+        tokens_of(builder)[i] =
+            site_cache_token(&builder->known, &builder->parts[PART_SITES], word);
         deltas_of(builder)[i] = encode_delta(builder, word % DELTA_LIMIT);
         if (++i < length && le64toh(words[i]) % DELTA_LIMIT < DELTA_ESCAPE)
-            i = fill_usual(builder, words, i, length);
+            i += site_cache_fill(&builder->known, words + i, length - i, tokens_of(builder) + i,
+                                 deltas_of(builder) + i);
     }
     return i;
 }
@@ -263,42 +209,12 @@ static ALWAYS_INLINE void add_event(block_builder *builder, uint16_t token, uint
     note_time(&builder->run, line->time = time);
 }
 
-/* What a stretch of short records does to time and open spans. */
-typedef struct {
-    size_t closed, opened;
-    uint32_t elapsed;
-} net_effect;
-
-/* Going backward, an enter stays open just if no exit waits for it. So nothing branches on the
- * order of enters and exits, which a processor cannot predict. */
-static NEVER_INLINE net_effect find_stayers(struct stayer *stayers, const uint64_t *words,
-                                            size_t count) {
-    /* One sum counts the exits that wait in its high half, and time in its low half. */
-    const int64_t wait = INT64_C(1) << 32;
-    static const int64_t steps[] = {
-        [TAG_EXIT] = (INT64_C(1) << 32) - (TAG_EXIT << DELTA_BITS),
-        [TAG_ENTER_ID] = -(INT64_C(1) << 32) - (TAG_ENTER_ID << DELTA_BITS),
-        [TAG_ENTER_ADDRESS] = -(INT64_C(1) << 32) - (TAG_ENTER_ADDRESS << DELTA_BITS)};
-    int64_t sum = 0;
-    size_t opened = 0;
-#pragma GCC unroll 8
-    for (size_t i = count; i--;) {
-        uint16_t stored;
-        memcpy(&stored, words + i, sizeof stored);
-        int64_t low = le16toh(stored);
-        if (LIKELY((sum += steps[low >> DELTA_BITS] + low) >= 0)) continue;
-        sum += wait;
-        stayers[opened++] = (struct stayer){(uint32_t)i, (uint32_t)(sum - low % DELTA_LIMIT)};
-    }
-    return (net_effect){(size_t)(sum / wait), opened, (uint32_t)sum};
-}
-
 static size_t add_short_records(block_builder *builder, const uint64_t *words, size_t length) {
     track *line = builder->line;
     uint8_t *escapes = builder->parts[PART_ESCAPES].at;
     uint64_t last_escape = builder->last_escape;
     size_t count = fill_columns(builder, words, length);
-    net_effect net = find_stayers(builder->stayers, words, count);
+    net_effect net = short_records_effect(words, count, builder->stayers);
     if (!has_room_for_spans(builder, net.opened)) {
         builder->parts[PART_ESCAPES].at = escapes;
         builder->last_escape = last_escape;
@@ -310,7 +226,7 @@ static size_t add_short_records(block_builder *builder, const uint64_t *words, s
     note_time(&builder->run, line->time += net.elapsed);
     while (net.closed--) close_span(builder);
     while (net.opened--) {
-        struct stayer own = builder->stayers[net.opened];
+        stayer own = builder->stayers[net.opened];
         line->spans.items[line->spans.count++] =
             (open_span){le64toh(words[own.index]), line->time - own.before_end, 0};
     }
@@ -337,45 +253,19 @@ static NEVER_INLINE void apply_drop(block_builder *builder, cursor in) {
     track_open_unknown(line, builder->memory, values[DROP_OPENED].u);
 }
 
-static NEVER_INLINE bool meet_record(block_builder *builder, struct met_record *met) {
-    site_encoder *sites = &builder->sites;
-    record event;
-    layout own;
-    met->block = 0;
-    int token = record_of_head(&met->head, &event, &own)
-                    ? site_token(sites, &builder->parts[PART_SITES], &event)
-                    : -1;
-    if (token < 0) return false;
-    *met = (struct met_record){met->head, builder->block,
-                               &sites->layouts[sites->layout_of[event.type] - 1], (uint16_t)token,
-                               sites->keys[token].values};
-    return true;
-}
-
-/* NULL if the head is not valid. */
-static ALWAYS_INLINE const struct met_record *site_of(block_builder *builder, record_head head) {
-    struct met_record *met =
-        &builder->met[spread((head.first >> LABELLED_SHIFT) + head.frame, MET_BITS)];
-    if (LIKELY(!((met->head.first ^ head.first) | (met->head.frame ^ head.frame) |
-                 (met->head.packed[0] ^ head.packed[0]) | (met->head.packed[1] ^ head.packed[1]) |
-                 (met->block ^ builder->block))))
-        return met;
-    met->head = head;
-    return meet_record(builder, met) ? met : NULL;
-}
-
 static ALWAYS_INLINE bool add_long_record(block_builder *builder, cursor *in) {
     track *line = builder->line;
     uint64_t time = line->time;
-    const struct met_record *met = site_of(builder, record_decode_head(in, &time));
-    if (!met) return false;
-    const layout *fields = met->fields;
+    const known_head *site = site_cache_find(&builder->known, &builder->parts[PART_SITES],
+                                             record_decode_head(in, &time));
+    if (!site) return false;
+    const layout *fields = site->fields;
     uint32_t kind = fields->kind;
     cursor values = record_values(in, fields);
     if (in->failed || (kind == TB_ENTER && !has_room_for_spans(builder, 1))) return false;
-    add_event(builder, met->token, time);
+    add_event(builder, site->token, time);
     builder->stack_frames += values_encode(builder->parts, &builder->stacks, fields, values,
-                                           builder->sites.last_values + met->last_values);
+                                           builder->known.sites.last_values + site->last_values);
     builder->values += fields->count;
     if (kind == TB_DROP) {
         apply_drop(builder, values);
@@ -383,7 +273,7 @@ static ALWAYS_INLINE bool add_long_record(block_builder *builder, cursor *in) {
         note_time(&builder->run, saturating_add(time, cursor_fixed(&values, WORD)));
     }
     if (kind == TB_ENTER) {
-        const site_key *key = &builder->sites.keys[met->token];
+        const site_key *key = &builder->known.sites.keys[site->token];
         line->spans.items[line->spans.count++] =
             span_labelled((label_kind)key->labelled, key->label, time);
     }
@@ -421,12 +311,12 @@ sink builder_finish(block_builder *builder) {
     sink *out = &builder->payload;
     if (sink_size(out)) return *out;
     builder_end_run(builder);
-    size_t width = token_width(builder->sites.count);
+    size_t width = token_width(builder->known.sites.count);
     if (width == 1) narrow_tokens(builder->parts[PART_TOKENS].start, builder->events);
     builder->parts[PART_TOKENS].at += builder->events * width;
     builder->parts[PART_DELTAS].at += builder->events;
     usual_encode(&builder->parts[PART_USUAL], &builder->parts[PART_DELTAS]);
-    directory_encode(out, &(directory){.kinds = builder->sites.kinds,
+    directory_encode(out, &(directory){.kinds = builder->known.sites.kinds,
                                        .values = builder->values,
                                        .stack_frames = builder->stack_frames,
                                        .runs = sink_contents(&builder->runs)});

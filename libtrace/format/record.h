@@ -209,6 +209,20 @@ static inline uint32_t depth_after(uint32_t depth, uint32_t kind, const tb_value
     return (uint32_t)lesser(kept + values[DROP_OPENED].u, UINT32_MAX);
 }
 
+/* An enter that a stretch of short records leaves open, and how long before the stretch's end. */
+typedef struct {
+    uint32_t index, before_end;
+} stayer;
+
+/* What a stretch of short records does to time and open spans. */
+typedef struct {
+    size_t closed, opened;
+    uint32_t elapsed;
+} net_effect;
+
+/* Lists the enters that stay open, innermost first. `count` is at most a slot's. */
+net_effect short_records_effect(const uint64_t *words, size_t count, stayer *stayers);
+
 /* Moves `at` over the records up to event `number`, and gives the words passed. It stops short at
  * the end, or at a record that is not valid. */
 size_t records_skip(const uint64_t *words, size_t length, slot_start *at, uint64_t number);
