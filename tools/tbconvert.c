@@ -45,11 +45,11 @@ static bool looks_like_a_file(const char *path) {
 }
 
 static void choose_format(struct argp_state *state, request *asked) {
-    if (!asked->output || !*asked->output || !strcmp(asked->output, "-")) {
+    if (!asked->output) {
         argp_error(state, "name the output with -o, like -o trace.pftrace");
         return;
     }
-    for (asked->format = formats; !path_ends_with(asked->output, asked->format->suffix);)
+    for (asked->format = formats; !ends_with(asked->output, asked->format->suffix);)
         asked->format++;
     if (!*asked->format->suffix && looks_like_a_file(asked->output))
         argp_error(state, "the output's suffix is not .pftrace, .json, .pb.gz, .otf2 or .tb; "
@@ -60,7 +60,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state) {
     request *asked = state->input;
     switch (key) {
     case ARGP_KEY_INIT: state->child_inputs[0] = &asked->input; return 0;
-    case 'o': asked->output = text; return 0;
+    case 'o': asked->output = parse_output(state, text); return 0;
     case ARGP_KEY_END: choose_format(state, asked); return 0;
     default: return ARGP_ERR_UNKNOWN;
     }
@@ -77,7 +77,8 @@ static const struct argp parser = {
     .children = children,
     .args_doc = "PATH... -o OUT",
     .doc = "Slice, merge, import or export traces. A PATH is a result, a .tb file, a perf.data "
-           "file, Chrome JSON or an OTF2 archive. OUT appears whole or not at all, and never "
+           "file, Chrome JSON, an OTF2 archive, or - for standard input. OUT appears whole or not "
+           "at all, and never "
            "replaces anything.\v"
            "Formats of OUT:\n"
            "  NAME            a result directory; NAME.tb, its one file\n"
@@ -90,9 +91,8 @@ static const struct argp parser = {
            "  tbconvert result --min-duration 1ms -o overview.json\n"
            "  tbconvert result --rank 0-3 -o four-ranks\n"
            "  tbconvert node1 node2 -o merged\n"
-           "  tbconvert perf.data -o result\n\n"
-           "Exit status: 0 done; 2 done, but the input has lost data; 8 failed, and there is no "
-           "OUT; 16 usage."};
+           "  tbconvert perf.data -o result\n\n" EXIT_STATUS_HELP(
+               "2 unrepaired loss touches the output, ")};
 
 static staging stage;
 static bool staged;

@@ -63,14 +63,14 @@ static const struct argp parser = {
     .parser = parse_option,
     .args_doc = "PATH...",
     .doc = "Print the events of a result, or another section. It needs no repair first. An event's "
-           "line has the seconds since the first event, PID/THREAD, the stream and the event.\v"
+           "line has the seconds since the first event, PID/THREAD, the stream and the event. "
+           "PATH may be - for standard input.\v"
            "Examples:\n"
            "  tbdump result/ | less\n"
            "  tbdump --tail 10 result/\n"
            "  tbdump --section strings result/\n"
-           "  tbdump --json --from 1.5s --to 1.6s --name 'parse*' result/\n\n"
-           "The exit status is 0, or the sum of: 2 unrepaired loss touches the answer, "
-           "8 could not read a file, 16 usage.",
+           "  tbdump --json --from 1.5s --to 1.6s --name 'parse*' result/\n\n" EXIT_STATUS_HELP(
+               "2 unrepaired loss touches the answer, "),
     .children = children};
 
 int main(int argc, char **argv) {

@@ -5,16 +5,15 @@ static const struct argp_child children[] = {{&request_parser, 0, NULL, 0}, {0}}
 
 static const struct argp parser = {
     .args_doc = "PATH...",
-    .doc = "Summarize a result: how the run ended, what is lost, and where the time went.\v"
+    .doc = "Summarize a result: how the run ended, what is lost, and where the time went. "
+           "What does not fit in --memory goes to $TMPDIR. PATH may be - for standard input.\v"
            "Examples:\n"
            "  tbreport result                          one screen about the run\n"
            "  tbreport --by rank --top 5 result        each rank's costliest functions\n"
            "  tbreport --callers malloc result         who calls malloc\n"
            "  tbreport --from 2s --to 2.5s result      only half a second of it\n"
            "  tbreport --html report.html result       flame graph, timeline and messages\n"
-           "\n"
-           "What does not fit in --memory goes to $TMPDIR.\n"
-           "Exit status, ORed: 2 events are missing, 8 failed, 16 usage.",
+           "\n" EXIT_STATUS_HELP("2 unrepaired loss touches the answer, "),
     .children = children};
 
 int main(int argc, char **argv) {

@@ -6,7 +6,7 @@ rounds=${ROUNDS:-5}
 enter_scratch
 
 compile() { # NAME FLAGS...
-    local program=$build/bench/report-$1 source=$top/bench/record/script.c
+    local program=$build/bench/report-$1 source=$top/bench/workloads/script.c
     mkdir -p "$build/bench"
     [ "$program" -nt "$source" ] ||
         cc -O2 -g "${@:2}" -I/usr/share/duktape "$source" /usr/share/duktape/duktape.c -lm -o "$program"

@@ -3,6 +3,7 @@
 
 #include "convert/consumers.h"
 #include "convert/traces.h"
+#include "report/traces.h"
 
 TestSuite(convert_exports, .init = scratch_enter, .fini = scratch_leave);
 
@@ -144,6 +145,59 @@ Test(convert_exports, spans_that_partly_overlap_keep_their_lengths) {
                                     "select count(*) || ' ' || min(dur) || ' ' || max(dur) || ' "
                                     "' || count(distinct track_id) from slice"),
                      "20 25 25 3\n");
+}
+
+/* Two processes use async id 1 at once. Each ends it on a second thread, under another name. */
+static void write_links(void) {
+    tb_writer *writer = open_writer("result");
+    for (uint64_t i = 0; i < 2; i++) {
+        tb_stream_options options = {.size = sizeof options, .thread = 10 + i};
+        options.process =
+            tb_define(writer, &(tb_definition){TB_SECTION_PROCESSES, .process.pid = 10 + i});
+        trace first = {writer, tb_stream_open_with(writer, &options)};
+        options.thread += 10;
+        trace second = {writer, tb_stream_open_with(writer, &options)};
+        trace_event(first, 1000 + 1000 * i, TB_ASYNC_BEGIN, i ? "b" : "a", &(tb_value){1});
+        trace_event(first, 1000, TB_COUNTER, "heap", &(tb_value){5});
+        tb_sync(writer, NULL);
+        trace_event(second, 5000 + 3000 * i, TB_ASYNC_END, i ? "done" : NULL, &(tb_value){1});
+        trace_event(second, 2000, TB_COUNTER, "heap", &(tb_value){7});
+        trace_play(first, i ? "in@9000" : "in@6000");
+        trace_event(first, 7000 + 3000 * i, i ? TB_FLOW_END : TB_FLOW_BEGIN, i ? "got" : "put",
+                    &(tb_value){1});
+        trace_play(first, "@11000");
+    }
+    close_writer(writer);
+}
+
+Test(convert_exports, async_ids_and_counters_are_of_a_process_and_flows_of_the_result) {
+    write_links();
+    const char *outputs[] = {"out.json", "out.pftrace"};
+    for (int i = 0; i < 2; i++) {
+        expect(0, "tbconvert result -o %s", outputs[i]);
+        cr_assert_str_eq(
+            perfetto_query(
+                outputs[i],
+                "select name || ' ' || dur from slice where category = 'async' union all "
+                "select 'series of ' || count(*) from counter group by track_id union all "
+                "select 'flows ' || count(*) from flow order by 1"),
+            "a 4000\nb 6000\nflows 1\nseries of 2\nseries of 2\n");
+    }
+}
+
+Test(convert_exports, fields_of_one_name_get_distinct_keys) {
+    trace t = trace_open("result", -1);
+    const tb_field fields[] = {{"x", TB_SIGNED}, {"x", TB_SIGNED}, {"x_2", TB_SIGNED}};
+    const tb_value values[] = {{1}, {2}, {3}};
+    trace_event(t, 0, tb_define_type(t.writer, "in", TB_ENTER, fields, 3), "f", values);
+    trace_event(t, 9, tb_define_type(t.writer, "out", TB_EXIT, fields, 1), NULL, values + 2);
+    trace_close(t);
+    cr_assert_str_eq(expect(0, "tbdump --json result | jq -c .fields"),
+                     "{\"x\":1,\"x_2\":2,\"x_2_2\":3}\n{\"x\":3}\n");
+    expect(0, "tbconvert result -o out.json && tbconvert result -o out.otf2");
+    cr_assert_str_eq(expect(0, "jq -c '.traceEvents[-1].args' out.json"),
+                     "{\"x\":1,\"x_2\":2,\"x_2_2\":3,\"x_3\":3}\n");
+    assert_contains(otf2_print("out.otf2", ""), "\"x_2_2\"");
 }
 
 Test(convert_exports, a_parent_comes_before_children_that_start_with_it) {

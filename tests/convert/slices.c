@@ -110,6 +110,41 @@ Test(convert_slices, clocks_of_streams_and_files_are_applied) {
     assert_same_text(contents("slice"), contents("result"), "the slice");
 }
 
+static void write_on_boot(const char *result, const char *boot, bool tied) {
+    tb_writer_options options = {.size = sizeof options, .origin = &(tb_header){.boot_id = boot}};
+    tb_writer *writer = tb_writer_open(result, &options, NULL);
+    tb_instant(open_thread(writer, "main", 1), 10, tb_intern(writer, "tick"));
+    if (tied) tb_define(writer, &(tb_definition){TB_SECTION_CLOCKS, .clock = {0, 10, 20}});
+    close_writer(writer);
+}
+
+Test(convert_slices, times_that_cannot_be_compared_are_told_of) {
+    write_on_boot("tied", "first", false);
+    write_on_boot("tied", "first", false);
+    write_on_boot("tied", "second", true);
+    write_on_boot("apart", "third", false);
+    expect(0, "tbconvert tied --to 1s -o slice");
+    const char *tools[] = {"tbreport", "tbdump --time-order", "rm -f o.json; tbconvert -o o.json"};
+    for (int i = 0; i < 3; i++) {
+        cr_assert_str_empty(run("%s tied", tools[i]).err);
+        cr_assert_str_empty(run("%s slice", tools[i]).err);
+        expect(0, "%s tied apart 2>&1 >/dev/null | grep 'cannot be compared'", tools[i]);
+    }
+}
+
+Test(convert_slices, a_dash_is_a_standard_stream) {
+    write_calls("result", 1, 80, 0);
+    const char *profile = report_profile("result");
+    expect(0, "cat result/*.tb | tbconvert - -o out.json && cat result/*.tb | tbcheck -"
+              " && cat result/*.tb | tbrepair - -o copy.tb && cmp copy.tb result/*.tb");
+    assert_same_text(report_profile("- <out.json"), profile, "standard input");
+    assert_contains(expect(0, "tbreport --html - result"), "<!DOCTYPE html>");
+    expect(8, "tbdump - </dev/null");
+    expect(8, "tbrepair - <copy.tb");
+    expect(16, "tbconvert result -o -");
+    expect(16, "tbrepair result -o -");
+}
+
 static const char *const outputs[] = {"out",       "out.tb",   "out.json", "out.pftrace",
                                       "out.pb.gz", "out.otf2", NULL};
 

@@ -9,32 +9,21 @@
 enum { RULE_NOT_CLOSED = 13 }; /* says no more than the verdict does */
 enum { MOST_FILES_LISTED = 20, MOST_PROBLEMS_A_FILE = 6 };
 
-/* Output that is held back, to be printed after what is known only at the end. */
-typedef struct {
-    output out;
-    char *text;
-    size_t size;
-} held_text;
-
 struct findings {
     const findings_style *style;
     tally_of_files tally;
     run_facts run;
-    held_text problems, files; /* as text, the first holds those of one file */
+    /* Held back, to follow what is known only at the end. As text, `problems` is of one file. */
+    output *problems, *files;
     uint64_t problem_count, file_problems, files_listed, files_unlisted;
     int status;
     bool told_failure;
 };
 
-static void hold(held_text *held) {
-    held->out.file = tool_need(open_memstream(&held->text, &held->size));
-}
-
-static void release(held_text *held, output *to) {
-    output_flush(&held->out);
-    tool_need(fclose(held->out.file) == 0 ? held->text : NULL);
-    if (to) put_bytes(to, held->text, held->size);
-    free(held->text);
+static void release(output *held, output *to) {
+    char *text = memory_text(held, NULL);
+    if (to) put(to, text);
+    free(text);
 }
 
 const char *verdict_name(tb_verdict verdict) {
@@ -44,8 +33,8 @@ const char *verdict_name(tb_verdict verdict) {
 findings *findings_new(const findings_style *style) {
     findings *found = tool_need(calloc(1, sizeof *found));
     found->style = style;
-    hold(&found->problems);
-    hold(&found->files);
+    found->problems = memory_output();
+    found->files = memory_output();
     if (style->json) put(standard_output(), "{\"problems\":[");
     return found;
 }
@@ -93,7 +82,7 @@ void findings_problem(findings *found, const tb_problem *problem) {
     found->problem_count++;
     if (found->file_problems >= most && !style->verbose) return;
     found->file_problems++;
-    output *out = &found->problems.out;
+    output *out = found->problems;
     put(out, "    ");
     put_text(out, text_bytes(problem->message));
     if (style->verbose && problem->rule) put_format(out, " [rule %" PRIu32 "]", problem->rule);
@@ -117,7 +106,7 @@ static void put_report_json(output *out, const tb_report *report) {
 }
 
 static void list_file_json(findings *found, const tb_report *report) {
-    output *out = &found->files.out;
+    output *out = found->files;
     put(out, found->files_listed++ ? ",{\"path\":" : "{\"path\":");
     put_json(out, text_bytes(report->path));
     put_format(out, ",\"file_id\":\"%016" PRIx64 "\",\"spare_copy\":%s,", report->file_id,
@@ -130,12 +119,12 @@ static void list_file(findings *found, const tb_report *report) {
     const findings_style *style = found->style;
     bool is_notable = report->verdict > TB_LIVE || found->problem_count || report->is_spare_copy;
     bool is_listed = style->verbose || (is_notable && found->files_listed < MOST_FILES_LISTED);
-    output *out = style->verbose ? standard_output() : &found->files.out;
+    output *out = style->verbose ? standard_output() : found->files;
     found->files_listed += is_listed;
     found->files_unlisted += is_notable && !is_listed;
     if (is_listed) put_file_line(out, style, report);
-    release(&found->problems, is_listed ? out : NULL);
-    hold(&found->problems);
+    release(found->problems, is_listed ? out : NULL);
+    found->problems = memory_output();
     if (is_listed && found->problem_count > found->file_problems)
         put_format(out, "    and %" PRIu64 " more; --verbose lists them\n",
                    found->problem_count - found->file_problems);
@@ -191,11 +180,11 @@ int findings_finish(findings *found, const tb_error *error) {
     if (error && error->status) found->status |= STATUS_FAILED;
     if (error && error->status && !found->told_failure) tool_say("%s", error->message);
     if (!sum->files) sum->verdict = TB_UNSUPPORTED;
-    release(&found->problems, NULL);
+    release(found->problems, NULL);
     bool has_news = sum->files > found->tally.by_verdict[TB_UNSUPPORTED];
     if (style->json) {
         put(out, "],\"files\":[");
-        release(&found->files, out);
+        release(found->files, out);
         put(out, "],");
         put_report_json(out, sum);
         run_facts_print(&found->run, out, true);
@@ -203,13 +192,13 @@ int findings_finish(findings *found, const tb_error *error) {
     } else if (has_news) {
         put_headline(out, style, &found->tally);
         run_facts_print(&found->run, out, false);
-        release(&found->files, out);
+        release(found->files, out);
         if (found->files_unlisted)
             put_format(out, "  and %" PRIu64 " more files; --verbose lists them\n",
                        found->files_unlisted);
         put_next_step(out, style, &found->tally);
     } else {
-        release(&found->files, NULL);
+        release(found->files, NULL);
         if (sum->bytes) put_format(out, "%s\n", verdict_name(TB_UNSUPPORTED));
     }
     int status = found->status;
@@ -217,22 +206,3 @@ int findings_finish(findings *found, const tb_error *error) {
     free(found);
     return status;
 }
-
-static error_t parse_style(int key, char *text, struct argp_state *state) {
-    findings_style *style = state->input;
-    (void)text;
-    if (key == 'j')
-        style->json = true;
-    else if (key == 'v')
-        style->verbose = true;
-    else
-        return ARGP_ERR_UNKNOWN;
-    return 0;
-}
-
-static const struct argp_option style_options[] = {
-    {"json", 'j', NULL, 0, "Print one JSON object", 0},
-    {"verbose", 'v', NULL, 0, "List every file and every problem", 0},
-    {0}};
-
-const struct argp findings_parser = {.options = style_options, .parser = parse_style};

@@ -17,8 +17,13 @@ typedef struct {
     const char *clean_means; /* for a format without checksums */
 } findings_style;
 
-/* --json and --verbose, as an argp child whose input is a `findings_style`. */
-extern const struct argp findings_parser;
+typedef struct {
+    inputs given;
+    findings_style style;
+} check_request;
+
+/* All options of tbcheck, or of tbrepair, and PATH...: argp children for a zeroed check_request. */
+extern const struct argp check_parser, repair_parser;
 
 typedef struct findings findings;
 

@@ -60,14 +60,8 @@ void file_facts_read(file_facts *facts, tb_file *file) {
     }
 }
 
-static void add_rank(rank_list *list, int64_t rank) {
-    if (rank < 0) return;
-    if (list->count == list->capacity) {
-        list->capacity = list->capacity * 2 + 16;
-        list->numbers =
-            tool_need(reallocarray(list->numbers, list->capacity, sizeof *list->numbers));
-    }
-    list->numbers[list->count++] = (uint64_t)rank;
+static void add_rank(word_array *list, int64_t rank) {
+    if (rank >= 0) *ARRAY_PUSH(*list) = (uint64_t)rank;
 }
 
 static void add_ending(run_facts *run, struct ending *list, size_t *count, const file_facts *facts,
@@ -105,20 +99,24 @@ static void put_range(output *out, uint64_t first, uint64_t last, uint64_t *told
 
 /* Like 0,4-7: the ranks of the list or, with a `world_size`, those that it lacks. Gives their
  * count; `out` may be NULL. */
-static uint64_t put_ranks(output *out, rank_list *list, uint64_t world_size) {
-    if (list->count) qsort(list->numbers, list->count, sizeof *list->numbers, ascending);
+static uint64_t put_ranks(output *out, word_array *list, uint64_t world_size) {
+    if (list->count) qsort(list->items, list->count, sizeof *list->items, ascending);
     uint64_t told = 0, next = 0;
     for (size_t i = 0; i < list->count; i++) {
-        uint64_t first = list->numbers[i];
-        while (i + 1 < list->count && list->numbers[i + 1] <= list->numbers[i] + 1) i++;
+        uint64_t first = list->items[i];
+        while (i + 1 < list->count && list->items[i + 1] <= list->items[i] + 1) i++;
         if (!world_size)
-            put_range(out, first, list->numbers[i], &told);
+            put_range(out, first, list->items[i], &told);
         else if (next < first && next < world_size)
             put_range(out, next, (first < world_size ? first : world_size) - 1, &told);
-        next = list->numbers[i] + 1;
+        next = list->items[i] + 1;
     }
     if (next < world_size) put_range(out, next, world_size - 1, &told);
     return told;
+}
+
+void put_missing_ranks(output *out, word_array *ranks, uint64_t world_size) {
+    if (world_size) put_ranks(out, ranks, world_size);
 }
 
 static void print_endings_json(output *out, const char *key, struct ending *list, size_t count,
@@ -137,9 +135,9 @@ static void print_endings_json(output *out, const char *key, struct ending *list
 }
 
 static void print_ending(output *out, struct ending *own, const char *verb, const char *reason) {
-    const rank_list *ranks = &own->ranks;
+    const word_array *ranks = &own->ranks;
     bool several = false;
-    for (size_t i = 1; i < ranks->count; i++) several |= ranks->numbers[i] != ranks->numbers[0];
+    for (size_t i = 1; i < ranks->count; i++) several |= ranks->items[i] != ranks->items[0];
     put(out, !ranks->count ? "  The run" : several ? "  Ranks " : "  Rank ");
     put_ranks(out, &own->ranks, 0);
     put_format(out, " %s: ", verb);
@@ -182,14 +180,14 @@ void run_facts_print(run_facts *run, output *out, bool json) {
     print_endings_json(out, "endings", run->endings, run->ending_count, false);
     print_endings_json(out, "faults", run->faults, run->fault_count, true);
     put(out, ",\"missing_ranks\":\"");
-    if (run->world_size) put_ranks(out, &run->ranks, run->world_size);
+    put_missing_ranks(out, &run->ranks, run->world_size);
     put_char(out, '"');
 }
 
 void run_facts_free(run_facts *run) {
     for (size_t i = 0; i < MOST_ENDINGS; i++) {
-        free(run->endings[i].ranks.numbers);
-        free(run->faults[i].ranks.numbers);
+        free(run->endings[i].ranks.items);
+        free(run->faults[i].ranks.items);
     }
-    free(run->ranks.numbers);
+    free(run->ranks.items);
 }

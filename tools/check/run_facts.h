@@ -3,6 +3,7 @@
 #define TOOLS_CHECK_RUN_FACTS_H
 
 #include "cli/output.h"
+#include "containers/array.h"
 
 enum { FACT_SIZE = 256 };
 
@@ -19,10 +20,8 @@ typedef struct {
 /* `file` may be NULL. */
 void file_facts_read(file_facts *facts, tb_file *file);
 
-typedef struct {
-    uint64_t *numbers;
-    size_t count, capacity;
-} rank_list;
+/* Like 0,4-7: the ranks below `world_size` that the list lacks. It sorts the list. */
+void put_missing_ranks(output *out, word_array *ranks, uint64_t world_size);
 
 enum { MOST_ENDINGS = 16 };
 
@@ -30,11 +29,11 @@ enum { MOST_ENDINGS = 16 };
 typedef struct {
     struct ending {
         file_facts facts;
-        rank_list ranks;
+        word_array ranks;
     } endings[MOST_ENDINGS], faults[MOST_ENDINGS];
     size_t ending_count, fault_count;
     uint64_t untold; /* endings and faults past those */
-    rank_list ranks;
+    word_array ranks;
     uint64_t world_size;
     file_facts fullest_stack;
 } run_facts;

@@ -2,15 +2,9 @@
 
 #include <inttypes.h>
 
-static void put_counted(output *out, uint64_t count, const char *noun) {
-    put_count(out, count);
-    put_format(out, " %s%s", noun, count == 1 ? "" : "s");
-}
-
 static void put_loss(output *out, const tb_report *sum) {
     if (sum->lost_events) {
-        put(out, sum->end_proved ? "" : "at least ");
-        put_counted(out, sum->lost_events, "event");
+        put_counted(out, sum->end_proved ? "" : "at least ", sum->lost_events, "event");
         put(out, " lost");
     } else if (sum->end_proved) {
         put(out, sum->dropped_events ? "nothing written is lost" : "nothing lost");
@@ -26,12 +20,10 @@ void put_headline(output *out, const findings_style *style, const tally_of_files
     if (style->given->count > 1) put_format(out, " and %zu more", style->given->count - 1);
     put_format(out, sum->repaired ? ": repaired (was %s), " : ": %s, ", verdict_name(sum->verdict));
     put_loss(out, sum);
-    put(out, "\n  ");
-    put_counted(out, sum->events, "event");
-    if (sum->streams) put(out, " in "), put_counted(out, sum->streams, "stream");
+    put_counted(out, "\n  ", sum->events, "event");
+    if (sum->streams) put_counted(out, " in ", sum->streams, "stream");
     if (sum->end > sum->start) put(out, " over "), put_duration(out, sum->end - sum->start);
-    put(out, "; ");
-    put_counted(out, sum->files, "file");
+    put_counted(out, "; ", sum->files, "file");
     put(out, ", ");
     put_size(out, sum->bytes);
     const char *separator = ": ";
@@ -44,8 +36,7 @@ void put_headline(output *out, const findings_style *style, const tally_of_files
     }
     put_char(out, '\n');
     if (sum->dropped_events) {
-        put(out, "  ");
-        put_counted(out, sum->dropped_events, "event");
+        put_counted(out, "  ", sum->dropped_events, "event");
         put(out, " dropped while recording; tbdump --type drop shows where\n");
     }
     if (style->flags & TB_QUICK) put(out, "  Only checksums were verified.\n");
@@ -64,8 +55,7 @@ static void put_plan(output *out, const findings_style *style, const tb_report *
         put_size(out, report->tail_bytes);
     }
     if (report->journal_events) {
-        put(out, is_done ? "; added " : "; would add ");
-        put_counted(out, report->journal_events, "event");
+        put_counted(out, is_done ? "; added " : "; would add ", report->journal_events, "event");
         put(out, " from the journal");
     }
     if (!style->clean_means)
@@ -77,13 +67,12 @@ void put_file_line(output *out, const findings_style *style, const tb_report *re
     put_text(out, text_bytes(report->path));
     put_format(out, ": %s", verdict_name(report->verdict));
     if (report->is_spare_copy) put(out, ", a spare copy that is not counted");
-    if (style->verbose && !report->failure)
-        put(out, ", "), put_counted(out, report->events, "event");
+    if (style->verbose && !report->failure) put_counted(out, ", ", report->events, "event");
     if (report->repaired ||
         (style->job == JOB_PLAN && report->verdict > TB_LIVE && !report->failure))
         put_plan(out, style, report);
     else if (report->journal_events && !style->verbose)
-        put(out, "; its journal holds "), put_counted(out, report->journal_events, "more event");
+        put_counted(out, "; its journal holds ", report->journal_events, "more event");
     put_char(out, '\n');
 }
 

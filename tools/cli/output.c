@@ -17,6 +17,28 @@ output *standard_output(void) {
     return &out;
 }
 
+typedef struct {
+    output out;
+    char *text;
+    size_t size;
+} collector;
+
+output *memory_output(void) {
+    collector *made = tool_need(malloc(sizeof *made));
+    made->out.file = tool_need(open_memstream(&made->text, &made->size));
+    made->out.used = 0;
+    return &made->out;
+}
+
+char *memory_text(output *out, size_t *size) {
+    collector *done = (collector *)out;
+    output_flush(out);
+    char *text = tool_need(ferror(out->file) || fclose(out->file) ? NULL : done->text);
+    if (size) *size = done->size;
+    free(done);
+    return text;
+}
+
 void output_flush(output *out) {
     if (out->used && out->file == stdout) progress_clear();
     fwrite(out->buffer, 1, out->used, out->file);
@@ -64,6 +86,17 @@ void put_count(output *out, uint64_t value) {
     while (value / scale >= 1000) scale *= 1000;
     put_unsigned(out, value / scale);
     while (scale /= 1000) put_format(out, ",%03" PRIu64, value / scale % 1000);
+}
+
+void put_counted(output *out, const char *before, uint64_t count, const char *noun) {
+    put(out, before);
+    put_count(out, count);
+    put_format(out, " %s%s", noun, count == 1 ? "" : "s");
+}
+
+void put_hex(output *out, tb_bytes bytes) {
+    for (size_t i = 0; i < 2 * bytes.size; i++)
+        put_char(out, "0123456789abcdef"[bytes.data[i / 2] >> (i % 2 ? 0 : 4) & 15]);
 }
 
 static void put_scaled(output *out, uint64_t value, double step, const char *const *units) {

@@ -19,6 +19,11 @@ typedef struct {
 output *standard_output(void);
 void output_flush(output *out);
 
+/* An output that collects text. memory_text frees it, and gives the text for the caller to free;
+ * `size` may be NULL. */
+output *memory_output(void);
+char *memory_text(output *out, size_t *size);
+
 /* Room for `size` bytes, at most OUTPUT_CAPACITY; add what you fill to `used`. */
 static inline char *output_room(output *out, size_t size) {
     if (OUTPUT_CAPACITY - out->used < size) output_flush(out);
@@ -40,12 +45,16 @@ void put_signed(output *out, int64_t value);
 
 /* For people: 1,234,567 and 1.25 ms and 3.4 MiB. */
 void put_count(output *out, uint64_t value);
+void put_counted(output *out, const char *before, uint64_t count, const char *noun); /* "2 files" */
 void put_duration(output *out, uint64_t nanoseconds);
 void put_size(output *out, uint64_t bytes);
 
 static inline tb_bytes text_bytes(const char *text) {
     return (tb_bytes){text, strlen(text)};
 }
+
+/* Two digits a byte. */
+void put_hex(output *out, tb_bytes bytes);
 
 /* Untrusted text for a terminal: controls and bytes that are not UTF-8 become \xNN. */
 void put_text(output *out, tb_bytes text);

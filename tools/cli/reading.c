@@ -7,6 +7,7 @@
 
 #include "bind/search_dirs.h"
 #include "cli/progress.h"
+#include "containers/id_map.h"
 #include "formats/imports.h"
 
 enum { MOST_PROBLEMS_TOLD = 20, MOST_RANGES = 1024 };
@@ -104,6 +105,27 @@ uint32_t kinds_to_read(tb_file *file, const char *type) {
     return kinds & 1U << TB_ENTER ? 0 : kinds;
 }
 
+const char *untied_boot(tb_file *file) {
+    tb_definition entry = {0};
+    while (tb_lookup_next(file, TB_SECTION_CLOCKS, entry.id, &entry))
+        if (!entry.clock.clock) return NULL;
+    bool known = tb_file_report(file)->events && tb_lookup(file, TB_SECTION_HEADER, 1, &entry);
+    return known && *entry.header.boot_id ? entry.header.boot_id : NULL;
+}
+
+void tell_of_clocks(void) {
+    tool_say("files come from different hosts or boots, and no clock pairs tie them: their times "
+             "cannot be compared, so elapsed time, windows and order hold only within each");
+}
+
+void compare_clocks(tb_file *file, uint64_t *first_boot) {
+    const char *boot = *first_boot == UINT64_MAX ? NULL : untied_boot(file);
+    if (!boot) return;
+    uint64_t id = id_of_bytes(0, boot, strlen(boot));
+    if (*first_boot && *first_boot != id) tell_of_clocks(), id = UINT64_MAX;
+    *first_boot = id;
+}
+
 void reading_tell(void *context, const tb_problem *problem) {
     reading *job = context;
     if (problem->status == TB_OK) return;
@@ -119,6 +141,7 @@ tb_reader *reading_open(reading *job) {
     if (!options->memory) options->memory = job->inputs.memory;
     if (!options->on_problem) options->on_problem = reading_tell;
     if (!options->on_progress) options->on_progress = progress_show;
+    inputs_take_stdin(&job->inputs);
     imports_begin(job);
     options->more_paths = job->inputs.paths + 1;
     tb_error error;

@@ -28,6 +28,14 @@ uint32_t kinds_to_read(tb_file *file, const char *type);
  * `job` as their context. */
 tb_reader *reading_open(reading *job);
 
+/* The boot whose clock the file's times are on; NULL if clock pairs tie it to the other files, or
+ * if it is not known. Times of two such boots cannot be compared, and tell_of_clocks says so. */
+const char *untied_boot(tb_file *file);
+void tell_of_clocks(void);
+
+/* Calls both for each file in turn. `first_boot` is 0 at first. */
+void compare_clocks(tb_file *file, uint64_t *first_boot);
+
 /* The default on_problem; `context` is the `reading`. */
 void reading_tell(void *context, const tb_problem *problem);
 

@@ -4,9 +4,11 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "cli/output.h"
 #include "cli/progress.h"
+#include "containers/spill.h"
 
 enum { DEFAULT_MEMORY = 256 << 20, LEAST_MEMORY = 16 << 20 };
 
@@ -51,6 +53,11 @@ char *text_of(const char *format, ...) {
     int length = vasprintf(&text, format, arguments);
     va_end(arguments);
     return tool_need(length < 0 ? NULL : text);
+}
+
+bool ends_with(const char *text, const char *suffix) {
+    size_t size = strlen(text), suffix_size = strlen(suffix);
+    return size >= suffix_size && strcasecmp(text + size - suffix_size, suffix) == 0;
 }
 
 int tool_finish(int status) {
@@ -112,6 +119,12 @@ uint64_t parse_count(struct argp_state *state, const char *text) {
     return value;
 }
 
+const char *parse_output(struct argp_state *state, const char *text) {
+    if (!*text || !strcmp(text, "-"))
+        argp_error(state, "-o takes the path of a new file or directory, not standard output");
+    return text;
+}
+
 enum { OPTION_MEMORY = 0x1000 };
 
 static error_t parse_input(int key, char *text, struct argp_state *state) {
@@ -135,3 +148,22 @@ static const struct argp_option input_options[] = {
     {"memory", OPTION_MEMORY, "SIZE", 0, "Use at most this much memory (default 256M)", 0}, {0}};
 
 const struct argp inputs_parser = {.options = input_options, .parser = parse_input};
+
+/* Readers seek, and open their input more than once. */
+void inputs_take_stdin(const inputs *given) {
+    for (const char **path = (const char **)given->paths; *path; path++) {
+        if (strcmp(*path, "-") != 0) continue;
+        spill copy = {0};
+        char buffer[1 << 16];
+        size_t size;
+        do spill_append(&copy, buffer, size = fread(buffer, 1, sizeof buffer, stdin));
+        while (size);
+        if (ferror(stdin) || !copy.size || dup2(copy.descriptor, STDIN_FILENO) < 0) {
+            tool_say("-: standard input %s; pipe one trace file into it",
+                     ferror(stdin) || copy.size ? "cannot be read" : "is empty");
+            exit(STATUS_FAILED);
+        }
+        spill_close(&copy);
+        *path = "/dev/stdin";
+    }
+}

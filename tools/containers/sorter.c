@@ -189,12 +189,14 @@ void *sorter_append(sorter *sorting, tb_bytes sort_by, size_t data_size) {
     size_t words = sorting->records.count + record_words(&head) + 2 * sorting->order.count;
     if (words * sizeof(uint64_t) + sorting->index.count * ID_MAP_COST > sorting->memory)
         spill_records(sorting);
-    sorting->sorted = false;
     *ARRAY_PUSH(sorting->order) = sorting->records.count;
     sort_record *record = (sort_record *)ARRAY_EXTEND(sorting->records, record_words(&head));
     memcpy(record, &head, sizeof head);
     record_data(record)[-1] = *ARRAY_LAST(sorting->records) = 0;
     memcpy(record->words, sort_by.data, sort_by.size);
+    const size_t *last = ARRAY_LAST(sorting->order);
+    sorting->sorted = sorting->order.count == 1 ||
+                      (sorting->sorted && compare(record_at(sorting, last[-1]), record) <= 0);
     return record_data(record);
 }
 

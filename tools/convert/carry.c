@@ -96,7 +96,7 @@ static uint32_t *parent_of(tb_definition *entry) {
 }
 
 static void move_fork_time(carrier *self, tb_definition *entry, uint32_t lost_id) {
-    if (!lost_id) entry->process.fork_time = result_time(&self->clock, entry->process.fork_time);
+    if (!lost_id) entry->process.fork_time = carry_time(self, entry->process.fork_time);
 }
 
 uint32_t carry_process(carrier *self, uint32_t id) {

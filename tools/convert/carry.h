@@ -4,7 +4,6 @@
 #define TOOLS_CONVERT_CARRY_H
 
 #include "containers/id_map.h"
-#include "convert/file_clock.h"
 #include "events/trace_event.h"
 #include "export/export.h"
 
@@ -12,9 +11,13 @@ typedef struct {
     const export_job *job;
     source_file *source;
     tb_writer *writer;
-    file_clock clock;
     id_map locations, processes, streams; /* old id to new */
 } carrier;
+
+/* Definitions keep their file's clock 0, but a slice has the result's times. */
+static inline uint64_t carry_time(const carrier *self, uint64_t time) {
+    return tb_nanoseconds(self->source->file, 0, time);
+}
 
 /* Ends the tool, with the writer's own reason, unless `succeeded`. */
 void carry_require(carrier *self, bool succeeded);

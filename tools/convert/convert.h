@@ -16,8 +16,9 @@ int slice_result(const export_job *job, bool copy_clean);
 /* Copies a file into the result if it is closed and complete; false if it is not. */
 bool copy_if_clean(const export_job *job, const char *path);
 
-/* Adds a file to the result. `origin` and `prefix` may be NULL. */
-tb_writer *result_add_file(const export_job *job, const tb_header *origin, const char *prefix);
+/* Adds a file to the result. `origin` and `prefix` may be NULL; `flags` are the writer's. */
+tb_writer *result_add_file(const export_job *job, const tb_header *origin, const char *prefix,
+                           uint32_t flags);
 void result_close_file(const export_job *job, tb_writer *writer);
 
 #endif

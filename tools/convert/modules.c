@@ -2,16 +2,6 @@
  * gap in its ids, so what a lost module made uncertain must not come along. */
 #include "convert/carry.h"
 
-typedef struct {
-    uint32_t old_id, new_id;
-} carried_module;
-
-static int by_old_id(const void *left, const void *right) {
-    uint32_t a = ((const carried_module *)left)->old_id,
-             b = ((const carried_module *)right)->old_id;
-    return (a > b) - (a < b);
-}
-
 static uint32_t last_gap(tb_file *file) {
     uint32_t gap = 0, previous = 0;
     for (tb_definition entry; tb_lookup_next(file, TB_SECTION_MODULES, previous, &entry);
@@ -32,7 +22,7 @@ static uint32_t carry_module(carrier *self, tb_definition entry) {
     if (entry.module.kind != TB_MODULE_KERNEL &&
         !id_map_get(&self->processes, entry.module.process))
         return 0;
-    uint64_t time = result_time(&self->clock, entry.module.time);
+    uint64_t time = carry_time(self, entry.module.time);
     bool certain = is_certain(file, &entry.module, time);
     uint32_t process = carry_process(self, entry.module.process);
     if (!tb_lookup(file, TB_SECTION_MODULES, entry.id, &entry)) return 0; /* its text has lapsed */
@@ -45,23 +35,21 @@ static uint32_t carry_module(carrier *self, tb_definition entry) {
 void carry_modules(carrier *self) {
     tb_file *file = self->source->file;
     if (!self->processes.count) return;
-    ARRAY_OF(carried_module) carried = {0};
+    id_map carried = {0};
     for (tb_definition entry = {.id = last_gap(file)};
          tb_lookup_next(file, TB_SECTION_MODULES, entry.id, &entry);) {
         uint32_t id = carry_module(self, entry);
-        if (id) *ARRAY_PUSH(carried) = (carried_module){entry.id, id};
+        if (id) id_map_set(&carried, entry.id, id);
     }
     for (tb_definition entry = {0};
          carried.count && tb_lookup_next(file, TB_SECTION_SYMBOLS, entry.id, &entry);) {
-        const carried_module *module =
-            bsearch(&(carried_module){entry.symbol.module, 0}, carried.items, carried.count,
-                    sizeof *module, by_old_id);
+        uint32_t module = (uint32_t)id_map_get(&carried, entry.symbol.module);
         tb_definition location;
         if (!module || !tb_lookup(file, TB_SECTION_LOCATIONS, entry.symbol.location, &location))
             continue;
-        entry.symbol.module = module->new_id;
+        entry.symbol.module = module;
         entry.symbol.location = carry_location(self, entry.symbol.location);
         carry_define(self, &entry);
     }
-    free(carried.items);
+    id_map_clear(&carried);
 }

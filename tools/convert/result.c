@@ -11,11 +11,12 @@
 #include "convert/convert.h"
 #include "formats/perf/perf.h"
 
-tb_writer *result_add_file(const export_job *job, const tb_header *origin, const char *prefix) {
+tb_writer *result_add_file(const export_job *job, const tb_header *origin, const char *prefix,
+                           uint32_t flags) {
     /* The result is synced once, before it is moved into place. */
     tb_writer_options options = {.size = sizeof options,
                                  .sync_ms = INT32_MAX,
-                                 .flags = TB_NEVER_DROP,
+                                 .flags = TB_NEVER_DROP | flags,
                                  .file_prefix = prefix,
                                  .origin = origin};
     tb_error error;
@@ -35,7 +36,7 @@ static int create_copy(const export_job *job, const char *name) {
         char path[PATH_MAX], number[16] = "";
         if (attempt) snprintf(number, sizeof number, "%u-", attempt);
         snprintf(path, sizeof path, "%s/%s%s%s", job->path, number, name,
-                 path_ends_with(name, ".tb") ? "" : ".tb");
+                 ends_with(name, ".tb") ? "" : ".tb");
         int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
         if (file >= 0) return file;
         if (errno != EEXIST) export_fail(job, strerror(errno));
@@ -67,7 +68,7 @@ static int import(const export_job *job, const trace_format *format, const char 
                                 .context = input,
                                 .on_problem = reading_tell,
                                 .on_progress = progress_show};
-    tb_writer *writer = result_add_file(job, NULL, "import");
+    tb_writer *writer = result_add_file(job, NULL, "import", 0);
     tb_report report;
     tb_status status = format_import(format, path, &options, writer, &report, NULL);
     result_close_file(job, writer);
@@ -99,7 +100,7 @@ int convert_to_file(const export_job *job) {
     int count = scandir(directory, &entries, NULL, alphasort);
     if (count < 0) export_fail(job, strerror(errno));
     for (int i = 0; i < count; i++) {
-        if (path_ends_with(entries[i]->d_name, ".tb"))
+        if (ends_with(entries[i]->d_name, ".tb"))
             snprintf(file, sizeof file, "%s/%s", directory, entries[i]->d_name);
         free(entries[i]);
     }

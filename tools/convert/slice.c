@@ -7,6 +7,8 @@
 #include "events/balanced.h"
 #include "events/omissions.h"
 
+enum { SMALL_FILE = 64 << 10 }; /* a writer's threads would cost more than they save */
+
 typedef struct {
     tb_stream *stream;
     uint64_t latest; /* of the times written */
@@ -26,10 +28,14 @@ static void open_file(slicer *self) {
     char *id = strrchr(prefix, '-') ? strrchr(prefix, '-') : strrchr(prefix, '.');
     if (id && id != prefix) *id = '\0';
     tb_definition origin;
-    file_clock_load(&carry->clock, carry->source->file);
+    uint64_t bytes = tb_file_report(carry->source->file)->bytes;
+    bool untied = untied_boot(carry->source->file);
     bool known = tb_lookup(carry->source->file, TB_SECTION_HEADER, 1, &origin);
-    if (known) origin.header.time = result_time(&carry->clock, origin.header.time);
-    carry->writer = result_add_file(carry->job, known ? &origin.header : &(tb_header){0}, prefix);
+    if (known) origin.header.time = carry_time(carry, origin.header.time);
+    carry->writer = result_add_file(carry->job, known ? &origin.header : &(tb_header){0}, prefix,
+                                    bytes < SMALL_FILE ? TB_NO_THREAD : 0);
+    /* Its times are now those of the result, which a pair that changes nothing says. */
+    if (known && !untied) carry_define(carry, &(tb_definition){.section = TB_SECTION_CLOCKS});
     self->files++;
 }
 
@@ -148,8 +154,7 @@ int slice_result(const export_job *job, bool copy_clean) {
     slicer self = {{copy_clean ? copy_whole : NULL, begin_file, take_event, end_file, false},
                    .carry.job = job};
     int status = read_balanced(job->input, &self.sink);
-    if (!self.files) result_close_file(job, result_add_file(job, NULL, "empty"));
+    if (!self.files) result_close_file(job, result_add_file(job, NULL, "empty", 0));
     free(self.frames.items);
-    free(self.carry.clock.items);
     return status;
 }

@@ -1,6 +1,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "cli/keys.h"
 #include "dump/dump.h"
 #include "dump/values.h"
 #include "events/long_spans.h"
@@ -70,9 +71,13 @@ static void put_stream(dumping *job, const tb_stream_info *stream) {
 }
 
 static void put_fields(const value_printer *to, const tb_event *event) {
+    object_keys keys;
+    keys.count = 0;
     for (uint32_t i = 0; i < event->site.field_count; i++) {
         if (to->json) put(to->out, i ? "," : ",\"fields\":{");
         tb_field field = {tb_field_name(to->file, &event->site, i), event->site.field_types[i]};
+        if (to->json && event->site.type != event->site.kind)
+            field.name = distinct_key(&keys, field.name);
         put_field(to, field, &event->values[i]);
     }
     if (to->json && event->site.field_count) put_char(to->out, '}');
@@ -185,6 +190,10 @@ int dump_events(reading *input, bool json) {
     if (!event_source_open(&source, input)) return input->status;
     dumping job = {.to = {.out = standard_output(), .json = json}};
     if (!json) tb_reader_extent(source.reader, &job.start, NULL);
+    tb_file *file;
+    for (uint64_t i = 0, boot = 0;
+         input->options.flags && (file = tb_reader_file(source.reader, i)); i++)
+        compare_clocks(file, &boot); /* a window or time order compares them */
     last_state *states = NULL, **end = &states;
     for (const tb_event *event; !ferror_unlocked(stdout) && (event = event_source_next(&source));) {
         aim_at(&job, event->stream, event->entered);

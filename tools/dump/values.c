@@ -2,12 +2,10 @@
 
 enum { CACHE_BITS = 12, CACHED_TEXT = 88, MOST_BYTES_SHOWN = 32 };
 
-static const char hex_digits[] = "0123456789abcdef";
-
 void put_address(output *out, uint64_t address) {
     put(out, "0x");
     for (int shift = (63 - __builtin_clzll(address | 1)) / 4 * 4; shift >= 0; shift -= 4)
-        put_char(out, hex_digits[address >> shift & 0xf]);
+        put_char(out, "0123456789abcdef"[address >> shift & 0xf]);
 }
 
 static void put_string(const value_printer *to, tb_bytes text) {
@@ -49,12 +47,9 @@ void put_label(const value_printer *to, tb_name name, uint64_t frame) {
     memcpy(known->text, start, size);
 }
 
-static void put_hex(const value_printer *to, tb_bytes bytes) {
+static void put_blob(const value_printer *to, tb_bytes bytes) {
     size_t shown = to->json || bytes.size <= MOST_BYTES_SHOWN ? bytes.size : MOST_BYTES_SHOWN;
-    for (size_t i = 0; i < shown; i++) {
-        put_char(to->out, hex_digits[(unsigned char)bytes.data[i] >> 4]);
-        put_char(to->out, hex_digits[bytes.data[i] & 0xf]);
-    }
+    put_hex(to->out, (tb_bytes){bytes.data, shown});
     if (shown < bytes.size) put_format(to->out, "...(%zu bytes)", bytes.size);
 }
 
@@ -99,7 +94,7 @@ void put_field(const value_printer *to, tb_field field, const tb_value *value) {
     case TB_NAME: put_label(to, (tb_name)value->u, 0); break;
     case TB_ADDRESS: put_address(out, value->u); break;
     case TB_TEXT: put_string(to, value->bytes); break;
-    case TB_BYTES: put_hex(to, value->bytes); break;
+    case TB_BYTES: put_blob(to, value->bytes); break;
     case TB_STACK: put_stack(to, &value->stack); break;
     }
     if (is_quoted) put_char(out, '"');

@@ -79,8 +79,10 @@ int read_balanced(reading *job, event_sink *sink) {
     size_t files = 0;
     while (tb_reader_file(result, files)) files++;
     source_file source = describe_sources(job, result);
+    uint64_t boot = 0;
     for (; source.index < files && !(job->status & STATUS_FAILED); source.index++) {
         tb_file *file = tb_reader_file(result, source.index);
+        compare_clocks(file, &boot);
         source.path = tb_file_path(file);
         source.options.kinds = kinds_to_read(file, source.options.type);
         if (!sink->take_whole || !sink->take_whole(sink, source.path))

@@ -133,7 +133,9 @@ void balancer_start(balancer *self, size_t memory) {
     self->late = sorter_new(memory);
     if (!moment.from) return;
     moment.to = add_saturating(moment.from, 1);
-    moment.kinds = 1U << TB_SPAN | 1U << TB_SEND | 1U << TB_RECEIVE | 1U << TB_COLLECTIVE;
+    moment.kinds = 0;
+    for (uint32_t kind = 0; kind < 32; kind++)
+        moment.kinds |= (uint32_t)(TB_HAS_DURATION(kind) && kind != TB_DROP) << kind;
     sorter *early = sorter_new(memory);
     tb_reader *reader = tb_reader_open(self->source.path, &moment, NULL);
     for (const tb_event *e; (e = tb_reader_next(reader));) {

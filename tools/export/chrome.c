@@ -3,15 +3,16 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "cli/keys.h"
 #include "events/balanced.h"
 #include "events/omissions.h"
 #include "events/span_sorter.h"
 #include "export/export.h"
 #include "export/identity.h"
+#include "export/links.h"
 #include "export/text.h"
 
 typedef struct {
-    uint32_t pid, tid;
     span_pairs pairs;
     char place[40]; /* its pid and tid as members */
     size_t place_size;
@@ -23,15 +24,11 @@ typedef struct {
     identities identities;
     sorter *at_start;
     size_t memory;
-    id_map counters; /* the track that first used a name in a process */
+    link_labels links;
     bool begun;
-    const char *args_lead; /* what comes before the next argument */
+    object_keys arguments;
     output out;
 } chrome;
-
-enum { MOST_COUNTERS = 1 << 15 };
-
-static const char FIRST_ARGUMENT[] = ",\"args\":{";
 
 static void begin_object(chrome *self, const char *phase, const chrome_track *on) {
     output *out = &self->out;
@@ -39,19 +36,18 @@ static void begin_object(chrome *self, const char *phase, const chrome_track *on
     put_char(out, *phase);
     put_bytes(out, on->place, on->place_size);
     self->begun = true;
-    self->args_lead = FIRST_ARGUMENT;
+    self->arguments.count = 0;
 }
 
 static void end_object(chrome *self) {
-    if (self->args_lead != FIRST_ARGUMENT) put_char(&self->out, '}');
+    if (self->arguments.count) put_char(&self->out, '}');
     put_char(&self->out, '}');
 }
 
 static void begin_argument(chrome *self, const char *key) {
-    put(&self->out, self->args_lead);
-    put_json(&self->out, text_bytes(key));
+    put(&self->out, self->arguments.count ? "," : ",\"args\":{");
+    put_json(&self->out, text_bytes(distinct_key(&self->arguments, key)));
     put_char(&self->out, ':');
-    self->args_lead = ",";
 }
 
 static void put_text_argument(chrome *self, const char *key, tb_bytes text) {
@@ -83,8 +79,6 @@ static chrome_track *adopt(chrome *self, track *owner) {
     identity who;
     identify(&self->identities, owner, 0, &who);
     chrome_track *on = owner->user = tool_need(calloc(1, sizeof *on));
-    on->pid = who.pid;
-    on->tid = who.tid;
     on->place_size = (size_t)snprintf(on->place, sizeof on->place,
                                       "\",\"pid\":%" PRIu32 ",\"tid\":%" PRIu32, who.pid, who.tid);
     if (who.new_process) put_name_record(self, on, "process_name", who.process_name);
@@ -120,15 +114,7 @@ static void put_arguments(chrome *self, const trace_event *event) {
     if (event->cut_end) put_text_argument(self, "cut_end", text_bytes(cut_text(event->cut_end)));
 }
 
-/* A counter belongs to a process, so the same name on a further track needs an id. */
 static void put_counter(chrome *self, const trace_event *event) {
-    const chrome_track *on = event->track->user;
-    tb_bytes name = event_label(self->source->labels, event)->text;
-    uint64_t key = id_of_bytes(on->pid, name.data, name.size),
-             first = id_map_get(&self->counters, key);
-    if (!first && self->counters.count < MOST_COUNTERS)
-        id_map_set(&self->counters, key, first = on->tid);
-    if (first != on->tid) put_format(&self->out, ",\"id\":\"%" PRIu32 "\"", on->tid);
     uint32_t category = category_field(self->source->labels, event);
     for (uint32_t i = 0; i < event->site.field_count; i++) {
         if (i == category || !is_series(event, i)) continue;
@@ -145,11 +131,29 @@ static const char *phase_of(uint32_t kind) {
 }
 
 static void put_link(chrome *self, const trace_event *event) {
-    put_format(&self->out, ",\"id\":\"0x%" PRIx64 "\"", event->values[FIELD_ID].u);
-    if (is_flow(event->site.kind))
-        put(&self->out, ",\"bp\":\"e\"");
-    else if (self->source->index)
-        put_format(&self->out, ",\"scope\":\"%zu\"", self->source->index);
+    output *out = &self->out;
+    link_label link = label_of_link(&self->links, self->source, event);
+    put(out, ",\"cat\":"), put_json(out, link.category);
+    if (link.name.size) put(out, ",\"name\":"), put_json(out, link.name);
+    if (is_flow(event->site.kind)) {
+        put_format(out, ",\"id\":\"0x%" PRIx64 "\",\"bp\":\"e\"", event->values[FIELD_ID].u);
+        return;
+    }
+    put_format(out, ",\"id2\":{\"local\":\"0x%" PRIx64 "\"}", event->values[FIELD_ID].u);
+    if (self->source->index) put_format(out, ",\"scope\":\"%zu\"", self->source->index);
+}
+
+static void put_labels(chrome *self, const trace_event *event) {
+    output *out = &self->out;
+    labels *known = self->source->labels;
+    uint32_t kind = event->site.kind;
+    if (event->site.type == TB_ENTER)
+        put(out, ",\"cat\":\"span\"");
+    else
+        put(out, ",\"cat\":"), put_json(out, category_of(known, event));
+    put(out, ",\"name\":");
+    put_json(out,
+             is_message(kind) ? text_bytes(tb_kind_name(kind)) : event_label(known, event)->text);
 }
 
 /* These are written from the tracks. */
@@ -171,17 +175,8 @@ static void put_event(void *context, const trace_event *event, const trace_event
         put(out, ",\"dur\":");
         put_microseconds(out, pair_end(event, last) - event->time);
     }
-    if (event->site.type == TB_ENTER) {
-        put(out, ",\"cat\":\"span\"");
-    } else {
-        put(out, ",\"cat\":");
-        put_json(out, category_of(known, event));
-    }
-    put(out, ",\"name\":");
-    put_json(out,
-             is_message(kind) ? text_bytes(tb_kind_name(kind)) : event_label(known, event)->text);
+    (is_async(kind) || is_flow(kind) ? put_link : put_labels)(self, event);
     if (*phase == 'I') put(out, ",\"s\":\"t\"");
-    if (is_async(kind) || is_flow(kind)) put_link(self, event);
     if (is_message(kind) && event->site.name)
         put_text_argument(self, "name", event_label(known, event)->text);
     if (*phase == 'C')
@@ -231,14 +226,14 @@ int export_chrome(const export_job *job) {
     chrome *self = tool_need(calloc(1, sizeof *self));
     self->sink = (event_sink){NULL, begin_file, take_event, end_file, .splits_at_gaps = true};
     self->memory = job->input->inputs.memory;
-    self->out.file = export_create(job, path_ends_with(job->name, ".gz"));
+    self->out.file = export_create(job, ends_with(job->name, ".gz"));
     put(&self->out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
     int status = read_balanced(job->input, &self->sink);
     put(&self->out, "\n]}\n");
     output_flush(&self->out);
     fclose(self->out.file);
     identities_free(&self->identities);
-    id_map_clear(&self->counters);
+    id_map_free_values(&self->links.begun);
     free(self);
     return status;
 }

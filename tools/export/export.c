@@ -18,11 +18,6 @@ void export_fail(const export_job *job, const char *cause) {
     quick_exit(STATUS_FAILED); /* exit would try to flush the same file again */
 }
 
-bool path_ends_with(const char *path, const char *suffix) {
-    size_t size = strlen(path), suffix_size = strlen(suffix);
-    return size >= suffix_size && strcasecmp(path + size - suffix_size, suffix) == 0;
-}
-
 static ssize_t write_bytes(void *cookie, const char *data, size_t size) {
     const export_file *out = cookie;
     if (gzfwrite(data, 1, size, out->file) != size) export_fail(out->job, strerror(errno));

@@ -21,6 +21,4 @@ _Noreturn void export_fail(const export_job *job, const char *cause);
 /* Creates the output, through gzip if `compress`. A write that fails ends the tool. */
 FILE *export_create(const export_job *job, bool compress);
 
-bool path_ends_with(const char *path, const char *suffix);
-
 #endif

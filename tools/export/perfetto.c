@@ -1,9 +1,11 @@
 /* Perfetto's protobuf trace: track events on one sequence, whose interned data is never cleared. */
+#include "cli/keys.h"
 #include "events/nested.h"
 #include "events/omissions.h"
 #include "export/export.h"
 #include "export/frames.h"
 #include "export/identity.h"
+#include "export/links.h"
 #include "export/perfetto_fields.h"
 #include "export/proto.h"
 #include "export/text.h"
@@ -11,7 +13,7 @@
 enum { FLUSH_SIZE = 1 << 16, ONLY_MAPPING = 1 };
 
 typedef struct {
-    uint32_t uuid, pid, tid;
+    uint32_t uuid, process_uuid, pid, tid;
 } perfetto_lane;
 
 typedef struct {
@@ -21,6 +23,9 @@ typedef struct {
     proto definitions; /* reach the file before the events that were made beside them */
     proto events;
     identities identities;
+    id_map process_uuids; /* by pid */
+    link_labels links;
+    object_keys annotations; /* of the event being written */
     dictionary tracks, names, keys, callstacks;
     frame_table frames;
 } perfetto;
@@ -117,6 +122,7 @@ static packet begin_track(proto *out, uint32_t uuid) {
 static void define_process(perfetto *self, const identity *who) {
     proto *out = &self->definitions;
     packet open = begin_track(out, ++self->tracks.last);
+    id_map_set(&self->process_uuids, who->pid, self->tracks.last);
     size_t process = proto_begin(out, TRACK_PROCESS);
     proto_number(out, PROCESS_PID, who->pid);
     proto_text(out, PROCESS_NAME, text_bytes(who->process_name));
@@ -130,7 +136,8 @@ static void open_lane(lane_sink *sink, lane *on) {
     identify(&self->identities, on->track, on->number, &who);
     if (who.new_process) define_process(self, &who);
     perfetto_lane *made = on->user = tool_need(malloc(sizeof *made));
-    *made = (perfetto_lane){++self->tracks.last, who.pid, who.tid};
+    *made = (perfetto_lane){++self->tracks.last,
+                            (uint32_t)id_map_get(&self->process_uuids, who.pid), who.pid, who.tid};
     proto *out = &self->definitions;
     packet open = begin_track(out, made->uuid);
     size_t thread = proto_begin(out, TRACK_THREAD);
@@ -148,12 +155,12 @@ static void close_lane(lane_sink *sink, lane *on) {
 
 static uint32_t counter_track(perfetto *self, const perfetto_lane *on, tb_bytes name) {
     uint32_t uuid;
-    if (!dictionary_add(&self->tracks, id_of_bytes(on->uuid, name.data, name.size), &uuid))
+    if (!dictionary_add(&self->tracks, id_of_bytes(on->pid, name.data, name.size), &uuid))
         return uuid;
     proto *out = &self->definitions;
     packet open = begin_track(out, uuid);
     proto_text(out, TRACK_NAME, name);
-    proto_number(out, TRACK_PARENT, on->uuid);
+    proto_number(out, TRACK_PARENT, on->process_uuid);
     proto_end(out, proto_begin(out, TRACK_COUNTER));
     end_definition(self, open);
     return uuid;
@@ -161,7 +168,8 @@ static uint32_t counter_track(perfetto *self, const perfetto_lane *on, tb_bytes 
 
 static size_t begin_annotation(perfetto *self, const char *key) {
     size_t start = proto_begin(&self->events, EVENT_ANNOTATION);
-    uint32_t iid = intern(self, &self->keys, INTERNED_ANNOTATION_NAMES, text_bytes(key));
+    tb_bytes name = text_bytes(distinct_key(&self->annotations, key));
+    uint32_t iid = intern(self, &self->keys, INTERNED_ANNOTATION_NAMES, name);
     proto_number(&self->events, ANNOTATION_NAME_IID, iid);
     return start;
 }
@@ -195,6 +203,7 @@ static void annotate(perfetto *self, const trace_event *event) {
 
 static inline packet begin_event(perfetto *self, uint32_t flags, uint32_t type, uint32_t uuid) {
     packet open = begin_packet(&self->events, flags, PACKET_TRACK_EVENT);
+    self->annotations.count = 0;
     if (type) proto_number(&self->events, EVENT_TYPE, type);
     proto_number(&self->events, EVENT_TRACK, uuid);
     return open;
@@ -268,7 +277,13 @@ static void put_stack(perfetto *self, const perfetto_lane *on, const trace_event
 }
 
 /* In the legacy form Perfetto itself pairs the ends by id, across threads, and lays them out. */
-static void put_async_id(perfetto *self, const trace_event *event) {
+static void describe_async(perfetto *self, const trace_event *event) {
+    link_label link = label_of_link(&self->links, self->source, event);
+    proto_text(&self->events, EVENT_CATEGORY, link.category);
+    if (event->site.kind != TB_ASYNC_END)
+        proto_number(&self->events, EVENT_NAME_IID,
+                     intern(self, &self->names, INTERNED_EVENT_NAMES, link.name));
+    annotate(self, event);
     size_t legacy = proto_begin(&self->events, EVENT_LEGACY);
     proto_number(&self->events, LEGACY_PHASE, (uint64_t) "bne"[event->site.kind - TB_ASYNC_BEGIN]);
     proto_number(&self->events, LEGACY_LOCAL_ID,
@@ -290,8 +305,7 @@ static void put_point(lane_sink *sink, lane *on, const trace_event *event) {
     }
     if (kind == TB_SAMPLE) put_stack(self, where, event);
     packet open = begin_event(self, NEEDS_STATE, is_async(kind) ? 0 : TYPE_INSTANT, where->uuid);
-    describe(self, event);
-    if (is_async(kind)) put_async_id(self, event);
+    (is_async(kind) ? describe_async : describe)(self, event);
     if (is_flow(kind))
         proto_fixed(&self->events, kind == TB_FLOW_END ? EVENT_FLOW_END : EVENT_FLOW,
                     event->values[FIELD_ID].u);
@@ -309,7 +323,7 @@ int export_perfetto(const export_job *job) {
     dictionary empty = {.memory = memory / 32};
     perfetto self = {.sink = {begin_file, open_lane, begin_slice, end_slice, put_point, close_lane,
                               SIZE_MAX, true},
-                     .file = export_create(job, path_ends_with(job->name, ".gz")),
+                     .file = export_create(job, ends_with(job->name, ".gz")),
                      .tracks = empty,
                      .names = empty,
                      .keys = empty,
@@ -325,6 +339,8 @@ int export_perfetto(const export_job *job) {
     free(self.events.items);
     identities_free(&self.identities);
     frames_free(&self.frames);
+    id_map_clear(&self.process_uuids);
+    id_map_free_values(&self.links.begun);
     id_map_clear(&self.tracks.numbers);
     id_map_clear(&self.names.numbers);
     id_map_clear(&self.keys.numbers);

@@ -84,8 +84,7 @@ tb_bytes field_text(labels *known, const trace_event *event, uint32_t field) {
     if (type == TB_TEXT) {
         put_bytes(out, value->bytes.data, value->bytes.size);
     } else if (type == TB_BYTES) {
-        for (size_t i = 0; i < 2 * value->bytes.size; i++)
-            put_char(out, "0123456789abcdef"[value->bytes.data[i / 2] >> (i % 2 ? 0 : 4) & 15]);
+        put_hex(out, value->bytes);
     } else if (type == TB_STACK) {
         put_stack(out, known, event, &value->stack);
     } else {

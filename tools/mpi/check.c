@@ -110,35 +110,19 @@ static void do_files(const findings_style *style, const file_list *files, record
     free(facts);
 }
 
-typedef struct {
-    inputs given;
-    findings_style style;
-} command_line;
-
-enum { OPTION_TRUNCATE = 0x100, OPTION_FORCE };
-
-static error_t parse_option(int option, char *text, struct argp_state *state) {
-    command_line *asked = state->input;
+static error_t refuse_output(int option, char *text, struct argp_state *state) {
     (void)text;
-    switch (option) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = &asked->given;
-        state->child_inputs[1] = &asked->style;
-        return 0;
-    case 'n': asked->style.job = JOB_PLAN; return 0;
-    case 'q': asked->style.flags |= TB_QUICK; return 0;
-    case OPTION_TRUNCATE: asked->style.flags |= TB_TRUNCATE_BAD_TAIL; return 0;
-    case OPTION_FORCE: asked->style.flags |= TB_FORCE; return 0;
-    default: return ARGP_ERR_UNKNOWN;
-    }
+    if (option == ARGP_KEY_INIT) state->child_inputs[0] = state->input;
+    if (option == ARGP_KEY_END && ((check_request *)state->input)->style.output)
+        argp_error(state, "-o is for tbrepair alone; copy the result first, and repair the copy");
+    return ARGP_ERR_UNKNOWN;
 }
 
-static int run_job(int argc, char **argv, findings_job job, const struct argp_option *options) {
-    const struct argp_child children[] = {
-        {&inputs_parser, 0, NULL, 0}, {&findings_parser, 0, NULL, 0}, {0}};
-    const struct argp parser = {options, parse_option, "PATH...", .children = children};
-    command_line asked = {.style = {.job = job, .given = &asked.given}};
-    mpi_parse(&parser, argc, argv, &asked);
+static int run_job(int argc, char **argv, const struct argp *options) {
+    const struct argp_child children[] = {{options, 0, NULL, 0}, {0}};
+    check_request asked = {0};
+    mpi_parse(&(struct argp){NULL, refuse_output, "PATH...", .children = children}, argc, argv,
+              &asked);
     file_list files = share_files(&asked.given);
     recording r = {.told = table_new(shapes, asked.given.memory / 16)};
     do_files(&asked.style, &files, &r);
@@ -151,15 +135,9 @@ static int run_job(int argc, char **argv, findings_job job, const struct argp_op
 }
 
 int mpi_check(int argc, char **argv) {
-    const struct argp_option options[] = {{"quick", 'q', NULL, 0, "As in tbcheck", 0}, {0}};
-    return run_job(argc, argv, JOB_CHECK, options);
+    return run_job(argc, argv, &check_parser);
 }
 
 int mpi_repair(int argc, char **argv) {
-    const struct argp_option options[] = {
-        {"truncate-bad-tail", OPTION_TRUNCATE, NULL, 0, "As in tbrepair", 0},
-        {"force", OPTION_FORCE, NULL, 0, "As in tbrepair", 0},
-        {"dry-run", 'n', NULL, 0, "As in tbrepair", 0},
-        {0}};
-    return run_job(argc, argv, JOB_REPAIR, options);
+    return run_job(argc, argv, &repair_parser);
 }

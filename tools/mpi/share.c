@@ -11,11 +11,6 @@
 /* Opening a file costs about as much as reading this many bytes. */
 enum { COST_OF_A_FILE = 16 << 10, HEAD_SIZE = 64 };
 
-static bool ends_with(const char *name, const char *suffix) {
-    size_t length = strlen(name), tail = strlen(suffix);
-    return length >= tail && !strcasecmp(name + length - tail, suffix);
-}
-
 static int is_trace(const struct dirent *entry) {
     const char *name = entry->d_name;
     return *name != '.' && (ends_with(name, ".tb") || ends_with(name, ".tbj"));
@@ -23,11 +18,8 @@ static int is_trace(const struct dirent *entry) {
 
 /* A journal stands for its file, and follows it by name. */
 static void add_file(file_list *files, size_t argument, const char *folder, const char *name) {
-    char *path = NULL;
-    int length =
-        asprintf(&path, "%s%s%s", folder, *folder && !ends_with(folder, "/") ? "/" : "", name);
-    if (length < 0) tool_need(NULL);
-    if (ends_with(path, ".tbj")) path[length - 1] = 0;
+    char *path = text_of("%s%s%s", folder, *folder && !ends_with(folder, "/") ? "/" : "", name);
+    if (ends_with(path, ".tbj")) path[strlen(path) - 1] = 0;
     if (files->count && !strcmp(ARRAY_LAST(*files)->path, path))
         free(path);
     else

@@ -133,10 +133,12 @@ void world_settle(claim *claims, size_t count) {
 
 uint64_t world_threads(void) {
     MPI_Comm host;
-    int neighbours = 1;
+    int neighbours = 1, support = MPI_THREAD_SINGLE;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
     MPI_Comm_size(host, &neighbours);
     MPI_Comm_free(&host);
+    MPI_Query_thread(&support);
+    if (support < MPI_THREAD_FUNNELED) return 1;
     return larger(1,
                   smaller(usable_cores(), (uint64_t)(sysconf(_SC_NPROCESSORS_ONLN) / neighbours)));
 }

@@ -118,25 +118,17 @@ const char *event_title(const char *event) {
 }
 
 char *owner_title(owner who, grouping by) {
-    char *title = NULL, rank[32] = "";
-    size_t size = 0;
+    char rank[32] = "", thread[32] = "";
     if (who.rank >= 0) snprintf(rank, sizeof rank, "rank %" PRId64, who.rank);
-    FILE *out = tool_need(open_memstream(&title, &size));
-    if (by == BY_RANK) {
-        fputs(*rank ? rank : "no rank", out);
-    } else if (by == BY_HOST) {
-        fprintf(out, "host %s", who.host);
-    } else {
-        fprintf(out, "%s%s%s%s(", rank, *rank ? " " : "", who.name, *who.name ? " " : "");
-        if (by == BY_THREAD) fprintf(out, "thread %" PRIu64 ", ", who.thread);
-        fprintf(out, "process %" PRIu64 "%s%s)", who.pid, *who.host ? " on " : "", who.host);
-    }
-    fclose(out);
-    return tool_need(title);
+    if (by == BY_RANK) return text_of("%s", *rank ? rank : "no rank");
+    if (by == BY_HOST) return text_of("host %s", who.host);
+    if (by == BY_THREAD) snprintf(thread, sizeof thread, "thread %" PRIu64 ", ", who.thread);
+    return text_of("%s%s%s%s(%sprocess %" PRIu64 "%s%s)", rank, *rank ? " " : "", who.name,
+                   *who.name ? " " : "", thread, who.pid, *who.host ? " on " : "", who.host);
 }
 
 void findings_add_rank(table *findings, int64_t rank) {
     char digits[24];
-    snprintf(digits, sizeof digits, "%019" PRId64, rank); /* so that they sort as numbers */
+    snprintf(digits, sizeof digits, "%" PRId64, rank);
     if (rank >= 0) findings_add_fact(findings, "rank", digits);
 }

@@ -95,6 +95,7 @@ static void add_file_facts(table *found, tb_file *file) {
     const char *names[] = {"command", "cpu", "cpus", "os", "world_size", NULL}, *value;
     for (const char **name = names; *name; name++)
         if ((value = tb_lookup_property(file, 0, 0, *name))) findings_add_fact(found, *name, value);
+    if ((value = untied_boot(file))) findings_add_fact(found, "boot", value);
     file_facts facts;
     file_facts_read(&facts, file);
     findings_add_ranks_fact(found, "end", facts.end, facts.rank);

@@ -23,17 +23,12 @@ extern const char report_page_end[] __attribute__((visibility("hidden")));
 
 /* A page shows the very text of the terminal, so that the two cannot differ. */
 static void put_summary_text(const summary *s, output *out) {
-    char *text = NULL;
-    size_t size = 0;
-    output *memory = tool_need(calloc(1, sizeof *memory));
-    memory->file = tool_need(open_memstream(&text, &size));
+    output *memory = memory_output();
     summary_put_text(s, memory);
-    output_flush(memory);
-    fclose(memory->file);
+    char *text = memory_text(memory, NULL);
     put_format(out, "{\"label_width\":%d,\"summary\":", SUMMARY_LABEL_WIDTH);
-    put_json(out, (tb_bytes){text, size});
+    put_json(out, text_bytes(text));
     free(text);
-    free(memory);
 }
 
 static bool put_page(const summary *s, FILE *file) {
@@ -51,7 +46,7 @@ static bool put_page(const summary *s, FILE *file) {
     output_flush(out);
     free(out);
     bool written = !ferror(file);
-    return fclose(file) == 0 && written;
+    return (file == stdout || fclose(file) == 0) && written;
 }
 
 static bool is_special(const char *path) {
@@ -67,6 +62,7 @@ static bool cannot_write(const char *path) {
 /* A forgotten file name after --html must not cost a trace. */
 bool page_may_be_written(const char *path) {
     struct stat facts;
+    if (!strcmp(path, "-")) return true;
     if (stat(path, &facts) != 0) return errno == ENOENT || cannot_write(path);
     if (S_ISDIR(facts.st_mode)) return errno = EISDIR, cannot_write(path);
     if (!S_ISREG(facts.st_mode) || !facts.st_size) return true;
@@ -82,12 +78,12 @@ bool page_may_be_written(const char *path) {
 
 /* It appears whole or not at all. Like the trace, it is for its owner alone. */
 bool page_write(const summary *s, const char *path) {
+    if (!strcmp(path, "-")) return put_page(s, stdout); /* tool_finish tells of a failure */
     if (is_special(path)) {
         FILE *file = fopen(path, "we");
         return (file && put_page(s, file)) || cannot_write(path);
     }
-    char *temporary = NULL;
-    if (asprintf(&temporary, "%s.XXXXXX", path) < 0) tool_need(NULL);
+    char *temporary = text_of("%s.XXXXXX", path);
     int descriptor = mkstemp(temporary);
     bool written = descriptor >= 0 && put_page(s, tool_need(fdopen(descriptor, "w"))) &&
                    rename(temporary, path) == 0;

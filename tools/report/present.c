@@ -43,6 +43,7 @@ void present(survey *found) {
     summary s;
     findings_tell_problems(found->findings, &found->asked.reading);
     summary_make(&s, found);
+    if (s.untied_boots > 1) tell_of_clocks();
     if (found->asked.view != VIEW_PAGE)
         put_report(&s, standard_output());
     else if (!page_write(&s, found->asked.page))

@@ -51,14 +51,14 @@ static void add_function_label(listing *l, report_view view, const ranked *r, ch
     add_text(l, "event", NULL, event_title(r->event));
     if (view == VIEW_CALLERS || view == VIEW_CALLEES) {
         add_text(l, "caller", NULL, r->label.detail);
-        if (asprintf(place, "%s -> %s", r->label.detail, r->label.name) < 0) tool_need(NULL);
+        *place = text_of("%s -> %s", r->label.detail, r->label.name);
         add_text(l, NULL, "CALLER -> FUNCTION", *place);
         add_text(l, "function", NULL, r->label.name);
         return;
     }
     if (view == VIEW_LINES) {
         const char *file = *r->label.detail ? r->label.detail : "?";
-        if (asprintf(place, "%s:%" PRIu64, file, r->label.line) < 0) tool_need(NULL);
+        *place = text_of("%s:%" PRIu64, file, r->label.line);
         add_text(l, NULL, "FILE:LINE", *place);
         add_text(l, "file", NULL, r->label.detail);
         listing_add(l, (cell){"line", NULL, CELL_ID, r->label.line, .unknown = !r->label.line});
@@ -103,21 +103,20 @@ static char *add_ranked(listing *l, const summary *s, unsigned section, const ra
         add_cost(l, r, (cell){"sent_bytes", "SENT", .type = CELL_BYTES}, COST_SENT);
         add_cost(l, r, (cell){"received_bytes", "RECEIVED", .type = CELL_BYTES}, COST_RECEIVED);
     }
-    if (s->ranks > 1 && !s->asked->by)
-        add_imbalance(l, r, section == FUNCTIONS ? s->ranks : r->values[RANKS_COUNT]);
+    if (s->ranks.count > 1 && !s->asked->by)
+        add_imbalance(l, r, section == FUNCTIONS ? s->ranks.count : r->values[RANKS_COUNT]);
     return place;
 }
 
 static char *heading_of(const request *asked, unsigned section, const ranked *r) {
-    char *heading = NULL, *who = asked->by ? owner_title(r->owner, asked->by) : NULL, rows[64] = "";
+    char *who = asked->by ? owner_title(r->owner, asked->by) : NULL, rows[64] = "";
     if (asked->top && asked->top < r->whole[RANKED_ROWS])
         snprintf(rows, sizeof rows, ", top %" PRIu64 " of %" PRIu64, asked->top,
                  r->whole[RANKED_ROWS]);
     const char *what = section == COLLECTIVES ? "Collectives" : *r->event ? "Samples" : "Spans";
     bool named = *r->event && r->event[1];
-    if (asprintf(&heading, "%s%s%s%s%s%s", what, named ? " of " : "", named ? r->event + 1 : "",
-                 who ? ": " : "", who ? who : "", rows) < 0)
-        tool_need(NULL);
+    char *heading = text_of("%s%s%s%s%s%s", what, named ? " of " : "", named ? r->event + 1 : "",
+                            who ? ": " : "", who ? who : "", rows);
     free(who);
     return heading;
 }

@@ -7,8 +7,8 @@ enum { SUMMARY_ROWS = 10, PAGE_ROWS = 50 };
 /* The key of a view's option is OPTION_VIEW + the view. */
 enum {
     OPTION_VIEW = 0x1200,
-    OPTION_JSON = 0x1220,
-    OPTION_CSV,
+    OPTION_JSON = 'j',
+    OPTION_CSV = 0x1220,
     OPTION_BY,
     OPTION_TOP,
     OPTION_WEIGHT,
@@ -28,7 +28,9 @@ static const struct argp_option options[] = {
     {"folded", OPTION_VIEW + VIEW_FOLDED, NULL, 0, "One line a call path, for flame graph tools",
      0},
     {"html", OPTION_VIEW + VIEW_PAGE, "FILE", 0,
-     "Write one page with the summary, a flame graph, a timeline and the message matrix", 0},
+     "Write one page with the summary, a flame graph, a timeline and the message matrix; - is "
+     "standard output",
+     0},
     {NULL, 0, NULL, 0, "How to show it:", 2},
     {"by", OPTION_BY, "UNIT", 0, "One profile for each thread, process, rank or host", 0},
     {"top", OPTION_TOP, "N", 0, "Only the first N rows of each profile", 0},

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-enum { MOST_MISSING_RANGES = 16 };
+enum { LONGEST_RANK_LIST = 64 };
 
 static const char *const fact_names[FACT_KINDS] = {"command", "cpu", "cpus",  "os",
                                                    "host",    "end", "fault", "state"};
@@ -10,7 +10,8 @@ static const char *const fact_names[FACT_KINDS] = {"command", "cpu", "cpus",  "o
 static void add_fact(summary *s, const char *name, const char *value, const uint64_t *values) {
     s->unbound |= !strcmp(name, "unbound");
     s->unverified |= !strcmp(name, "unverified");
-    s->ranks += !strcmp(name, "rank");
+    s->untied_boots += !strcmp(name, "boot");
+    if (!strcmp(name, "rank")) *ARRAY_PUSH(s->ranks) = strtoull(value, NULL, 10);
     if (!strcmp(name, "state")) s->files += values[0];
     if (!strcmp(name, "world_size"))
         s->world_size = larger(s->world_size, strtoull(value, NULL, 10));
@@ -22,35 +23,6 @@ static void add_fact(summary *s, const char *name, const char *value, const uint
         f->files[f->distinct - 1] = values[0];
         f->first_rank[f->distinct - 1] = (int64_t)~values[1];
     }
-}
-
-typedef struct {
-    FILE *out;
-    uint64_t next, ranges;
-} rank_walk;
-
-static void note_missing_below(rank_walk *walk, uint64_t rank) {
-    if (rank > walk->next && walk->ranges++ < MOST_MISSING_RANGES) {
-        fprintf(walk->out, "%s%" PRIu64, walk->ranges > 1 ? "," : "", walk->next);
-        if (rank - 1 > walk->next) fprintf(walk->out, "-%" PRIu64, rank - 1);
-    }
-    walk->next = rank + 1;
-}
-
-static void find_missing_ranks(summary *s) {
-    size_t size;
-    rank_walk walk = {tool_need(open_memstream(&s->missing_ranks, &size)), 0, 0};
-    table_scan *scan = table_scan_open(s->findings, FACTS);
-    for (const row *r; (r = table_scan_next(scan));) {
-        tb_bytes fields = row_fields(r);
-        if (!strcmp(take_text(&fields), "rank"))
-            note_missing_below(&walk,
-                               smaller(strtoull(take_text(&fields), NULL, 10), s->world_size));
-    }
-    table_scan_close(scan);
-    note_missing_below(&walk, s->world_size);
-    if (walk.ranges > MOST_MISSING_RANGES) fputs(",...", walk.out);
-    fclose(walk.out);
 }
 
 static void add_row(summary *s, unsigned section, const row *r) {
@@ -87,24 +59,25 @@ void summary_make(summary *s, const survey *found) {
         table_scan_close(scan);
     }
     if (s->first > s->last) s->first = s->last = s->frame.from;
-    if (request_is_narrowed(s->asked)) s->world_size = 0; /* a filter does not make ranks missing */
-    find_missing_ranks(s);
+    output *missing = memory_output();
+    if (!request_is_narrowed(s->asked)) /* a filter does not make ranks missing */
+        put_missing_ranks(missing, &s->ranks, s->world_size);
+    s->missing_ranks = memory_text(missing, NULL);
+    char *rest = strlen(s->missing_ranks) > LONGEST_RANK_LIST
+                     ? strchr(s->missing_ranks + LONGEST_RANK_LIST, ',')
+                     : NULL;
+    if (rest && strlen(rest) > strlen(",...")) memcpy(rest, ",...", sizeof ",...");
 }
 
 void summary_free(summary *s) {
     for (fact *f = s->facts; f < s->facts + FACT_KINDS; f++)
         for (int i = 0; i < MOST_FACT_VALUES; i++) free(f->values[i]);
     free(s->missing_ranks);
+    free(s->ranks.items);
 }
 
 static void put_label(output *out, const char *name) {
     put_format(out, "%-*s", SUMMARY_LABEL_WIDTH, name);
-}
-
-static void put_counted(output *out, const char *before, uint64_t count, const char *noun) {
-    put(out, before);
-    put_count(out, count);
-    put_format(out, " %s%s", noun, count == 1 ? "" : "s");
 }
 
 static void put_fact(output *out, const char *before, const fact *f, const char *after) {
@@ -150,7 +123,7 @@ static void put_extent(const summary *s, output *out) {
     put_label(out, "Read");
     put_counted(out, "", s->events, "event");
     put_counted(out, " in ", s->streams, "stream");
-    if (s->ranks) put_counted(out, ", ", s->ranks, "rank");
+    if (s->ranks.count) put_counted(out, ", ", s->ranks.count, "rank");
     put_counted(out, ", ", s->files, "file");
     put_char(out, '\n');
     if (!s->messages && !s->collectives) return;
@@ -226,7 +199,7 @@ void summary_put_json(const summary *s, output *out) {
                ",\"hosts\":%" PRIu64 ",\"files\":%" PRIu64 ",\"elapsed_ns\":\"%" PRIu64
                "\",\"cut_spans\":%" PRIu64 ",\"problems\":%" PRIu64 ",\"dropped_events\":%" PRIu64
                ",\"missing_ranks\":\"%s\",\"lost_events\":",
-               s->events, s->streams, s->ranks, s->facts[FACT_HOST].distinct, s->files,
+               s->events, s->streams, s->ranks.count, s->facts[FACT_HOST].distinct, s->files,
                s->last - s->first, s->cut, s->problems, s->dropped, s->missing_ranks);
     if (s->loss_unknown)
         put(out, "null");

@@ -2,7 +2,7 @@
 #ifndef TOOLS_REPORT_SUMMARY_H
 #define TOOLS_REPORT_SUMMARY_H
 
-#include "cli/output.h"
+#include "check/run_facts.h"
 #include "report/gather.h"
 
 enum { MOST_FACT_VALUES = 4 };
@@ -32,7 +32,8 @@ typedef struct {
     table *findings;
     time_frame frame;
     fact facts[FACT_KINDS];
-    uint64_t files, streams, ranks, world_size;
+    word_array ranks;
+    uint64_t files, streams, world_size, untied_boots;
     uint64_t events, dropped, lost, problems, cut;
     uint64_t first, last;
     uint64_t messages, message_bytes, collectives;

@@ -1,6 +1,7 @@
 /* Events as OTF2 records. Each lane is a location. */
 #include <strings.h>
 
+#include "cli/keys.h"
 #include "events/omissions.h"
 #include "export/otf2/archive.h"
 #include "export/text.h"
@@ -16,17 +17,16 @@ typedef struct {
     source_file *source;
     otf2_archive archive;
     OTF2_AttributeList *attributes; /* of the next record, whose writing empties it */
+    object_keys names;              /* of those */
     id_map first_locations;         /* by rank, plus 1: for ranks that have no messages */
 } otf2_export;
 
 static void add_attribute(otf2_export *self, const char *name, OTF2_Type type,
                           OTF2_AttributeValue value) {
-    OTF2_AttributeRef attribute = archive_attribute(&self->archive, name, type);
-    if (OTF2_AttributeList_TestAttributeByID(self->attributes, attribute))
-        omit("fields left out for repeating a name", 1);
-    else
-        archive_require(&self->archive,
-                        OTF2_AttributeList_AddAttribute(self->attributes, attribute, type, value));
+    OTF2_AttributeRef attribute =
+        archive_attribute(&self->archive, distinct_key(&self->names, name), type);
+    archive_require(&self->archive,
+                    OTF2_AttributeList_AddAttribute(self->attributes, attribute, type, value));
 }
 
 static void add_text(otf2_export *self, const char *name, tb_bytes text) {
@@ -41,6 +41,7 @@ static OTF2_AttributeList *attributes_of(otf2_export *self, const trace_event *e
                                         [TB_SIGNED] = OTF2_TYPE_INT64,
                                         [TB_FLOAT] = OTF2_TYPE_DOUBLE};
     if (!has_annotations(event)) return NULL;
+    self->names.count = 0;
     labels *known = self->source->labels;
     for (uint32_t i = first; i < event->site.field_count; i++) {
         if (!is_listed_field(event, i)) continue;
