@@ -27,9 +27,9 @@ static const struct argp parser = {
            "Examples:\n"
            "  tbfinalize result\n"
            "  tbfinalize --search-dir build result      the binaries have moved\n"
-           "  tbfinalize --search-dir /mnt/node7 result   they are another machine's\n\n"
-           "The exit status is the sum of 1 (something was repaired), 2 (data is lost), 8 (could "
-           "not do the job) and 16 (usage). Addresses that stay unbound do not change it."};
+           "  tbfinalize --search-dir /mnt/node7 result   they are another "
+           "machine's\n\n" EXIT_STATUS_HELP(
+               "1 repaired, 2 data is lost, ") " Addresses that stay unbound do not change it."};
 
 static int finalize_input(finalizer *job, const char *path) {
     const trace_format *format = format_of(path);

@@ -7,17 +7,16 @@
 
 /* The commands that would repair what a check has found. */
 typedef struct {
-    output out;
-    char *text;
-    size_t size, count;
+    output *out;
+    size_t count;
 } advice;
 
 enum { MOST_COMMANDS = 10 };
 
 static bool begin_command(advice *next, const char *command) {
     if (++next->count > MOST_COMMANDS) return false;
-    put(&next->out, next->count > 1 ? "\n      " : "");
-    put(&next->out, command);
+    put(next->out, next->count > 1 ? "\n      " : "");
+    put(next->out, command);
     return true;
 }
 
@@ -26,16 +25,16 @@ static void advise_copy(advice *next, const char *path, const char *output_path)
     char real[PATH_MAX], copy[PATH_MAX];
     if (!begin_command(next, "tbrepair ")) return;
     snprintf(copy, sizeof copy, "repaired-%s", basename(realpath(path, real) ? real : path));
-    put_shell_word(&next->out, path);
-    put(&next->out, " -o ");
-    put_shell_word(&next->out, output_path ? output_path : copy);
+    put_shell_word(next->out, path);
+    put(next->out, " -o ");
+    put_shell_word(next->out, output_path ? output_path : copy);
 }
 
 static void advise_in_place(advice *next, const char *const *paths) {
     if (!begin_command(next, "tbrepair")) return;
     for (; *paths; paths++) {
-        put_char(&next->out, ' ');
-        put_shell_word(&next->out, *paths);
+        put_char(next->out, ' ');
+        put_shell_word(next->out, *paths);
     }
 }
 
@@ -45,8 +44,7 @@ static bool needs_repair(const tb_report *report) {
 
 static int check_all(findings_style *style, const trace_format *const *formats,
                      const char *const *native) {
-    static advice next;
-    next.out.file = tool_need(open_memstream(&next.text, &next.size));
+    advice next = {.out = memory_output()};
     findings *found = findings_new(style);
     tb_check_options how = findings_options(found);
     bool repairing = style->job == JOB_REPAIR, any_foreign = false;
@@ -63,11 +61,10 @@ static int check_all(findings_style *style, const trace_format *const *formats,
         if (needs_repair(&report)) advise_copy(&next, path, style->output);
         any_foreign = true;
     }
-    output_flush(&next.out);
-    fclose(next.out.file);
-    if (any_foreign) style->next_step = next.text;
+    char *commands = memory_text(next.out, NULL);
+    if (any_foreign) style->next_step = commands;
     int status = findings_finish(found, &error);
-    free(next.text);
+    free(commands);
     return status;
 }
 

@@ -58,7 +58,7 @@ void calls_catch_up(traced_thread *self) {
         write_drop(self->stream, self->time, self->time, own.missed_events, TB_DROP_REFUSED);
     own.missed_events = 0;
     own.needs_attention = false;
-    if (self->time >= session.next_tie) session_tie_clocks();
+    if (has_new_alignment()) session_align_clock();
     own_work_end(&work);
 }
 

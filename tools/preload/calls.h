@@ -9,8 +9,14 @@
 /* The stack pointer of the caller of the function that uses it. */
 #define CALLER_STACK_POINTER ((uintptr_t)__builtin_dwarf_cfa())
 
-/* Lets held signals in, counts missed events, and ties the clocks when that is due. */
+/* Lets held signals in, counts missed events, and takes up a new alignment. */
 void calls_catch_up(traced_thread *self);
+
+/* Another process of the rank may have measured it. */
+ALWAYS_INLINE bool has_new_alignment(void) {
+    return atomic_load_explicit(&session.board->alignment_count, memory_order_relaxed) !=
+           atomic_load_explicit(&session.alignments_written, memory_order_relaxed);
+}
 
 /* Claims the thread, which must not be busy. NULL if it is not traced; else hook_end follows. */
 ALWAYS_INLINE traced_thread *hook_begin(uintptr_t stack_pointer) {
@@ -25,14 +31,12 @@ ALWAYS_INLINE traced_thread *hook_begin(uintptr_t stack_pointer) {
 ALWAYS_INLINE void hook_end(traced_thread *self) {
     atomic_signal_fence(memory_order_seq_cst);
     own.busy = 0;
-    if (UNLIKELY(own.needs_attention ||
-                 self->time >= atomic_load_explicit(&session.next_tie, memory_order_relaxed)))
-        calls_catch_up(self);
+    if (UNLIKELY(own.needs_attention || has_new_alignment())) calls_catch_up(self);
 }
 
 ALWAYS_INLINE void call_write(traced_thread *self, call *entered) {
     entered->state = CALL_WRITTEN;
-    self->time = session_time();
+    self->time = tb_ticks();
     if (entered->name)
         tb_enter(self->stream, self->time, entered->name);
     else
@@ -54,7 +58,7 @@ ALWAYS_INLINE void call_push(traced_thread *self, call entered) {
 /* A call that was written is closed even during a pause, so that spans stay paired. */
 ALWAYS_INLINE void call_pop(traced_thread *self) {
     if ((self->top--)->state != CALL_WRITTEN) return;
-    self->time = session_time();
+    self->time = tb_ticks();
     tb_exit(self->stream, self->time);
 }
 

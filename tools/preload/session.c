@@ -16,13 +16,11 @@
 
 static const _Atomic uint32_t stopped = RUN_STOPPED;
 
-trace_session session = {
-    .state = &stopped, .next_tie = UINT64_MAX, .lock = PTHREAD_MUTEX_INITIALIZER};
+trace_session session = {.state = &stopped, .lock = PTHREAD_MUTEX_INITIALIZER};
 
 static char board_path[PATH_MAX];
 static pid_t introduced; /* the process whose file has its properties; a fork leaves it behind */
 static bool finished;
-static uint32_t alignments_written;
 
 static void map_board(void) {
     const char *path = secure_getenv(BOARD_VARIABLE);
@@ -39,7 +37,6 @@ static void map_board(void) {
     session.board = board;
     session.state = &board->state;
     session.ignores_calls = !board->trace_calls;
-    session.uses_cycles = board->first_tie.ticks;
 }
 
 /* Other libraries' constructors run before this one's, and may be traced. */
@@ -48,20 +45,13 @@ static void attach(void) {
     pthread_once(&once, map_board);
 }
 
-/* Readers extend the last two pairs to the events after them, so pairs come at doubling intervals
- * until they are a second apart. */
-static void tie_clocks(void) {
-    write_alignments(session.writer, session.board, &alignments_written);
-    if (!session.uses_cycles) return;
-    tb_clock_pair first = session.board->first_tie, now = tie_cycles();
-    write_clock_pair(session.writer, now);
-    uint64_t age = now.ticks - first.ticks, second = UINT64_C(1) << 30;
-    session.next_tie = now.ticks + (age < second ? age : second);
+static void align_clock(void) {
+    write_alignments(session.writer, session.board, &session.alignments_written);
 }
 
-void session_tie_clocks(void) {
+void session_align_clock(void) {
     pthread_mutex_lock(&session.lock);
-    tie_clocks();
+    align_clock();
     pthread_mutex_unlock(&session.lock);
 }
 
@@ -96,7 +86,6 @@ static void open_writer(void) {
     }
     /* After the writer's own handlers, so that its locks are taken inside ours. */
     pthread_atfork(before_fork, after_fork, in_forked_child);
-    if (session.uses_cycles) write_clock_pair(session.writer, board->first_tie);
     signals_watch();
 }
 
@@ -105,7 +94,7 @@ static void introduce(void) {
     launcher_rank(&rank, &world_size);
     write_rank(session.writer, rank, world_size);
     tb_set_property(session.writer, "run", session.board->identity.run);
-    tie_clocks();
+    align_clock();
     introduced = getpid();
 }
 
@@ -124,7 +113,7 @@ void session_finish(void) {
     pthread_mutex_lock(&session.lock);
     if (!finished && introduced == getpid()) {
         threads_write_stacks();
-        tie_clocks();
+        align_clock();
         if (!session.has_torn_write) tb_writer_finish(session.writer, NULL);
     }
     finished = true;

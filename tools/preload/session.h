@@ -11,8 +11,8 @@
 
 typedef struct {
     const _Atomic uint32_t *state; /* a run_state */
-    _Atomic uint64_t next_tie;     /* when the clock wants another pair */
-    bool ignores_calls, uses_cycles;
+    _Atomic uint32_t alignments_written;
+    bool ignores_calls;
     bool has_torn_write; /* then the file is completed from its journal, as after a kill */
     run_board *board;    /* NULL if no recorder started this process */
     const char *board_path;
@@ -28,12 +28,8 @@ bool session_start(void);
 /* Completes the file; nothing is traced afterwards. */
 void session_finish(void);
 
-static inline uint64_t session_time(void) {
-    return session.uses_cycles ? read_cycles() : tb_now();
-}
-
-/* Ties the cycle counter to nanoseconds, and this host's clock to rank 0's. */
-void session_tie_clocks(void);
+/* Ties this host's clock to rank 0's, by what the board has that is new. */
+void session_align_clock(void);
 
 /* The definition that this library's hides; `cache` starts as NULL. */
 typedef void any_function(void);

@@ -1,9 +1,6 @@
 #include "record/command_line.h"
 
-#include <stdlib.h>
-
 #include "cli/output.h"
-#include "cli/tool.h"
 
 /* put_shell_word is for paths: it would put "./" before an option. */
 static void put_argument(output *out, const char *word) {
@@ -15,17 +12,13 @@ static void put_argument(output *out, const char *word) {
 }
 
 char *command_line_of(char *const *words) {
-    output *out = tool_need(calloc(1, sizeof *out));
-    char *text = NULL;
-    size_t size = 0, limit = TB_MAX_TEXT - 64;
-    out->file = tool_need(open_memstream(&text, &size));
+    output *out = memory_output();
+    size_t size, limit = TB_MAX_TEXT - 64;
     for (char *const *word = words; *word; word++) {
         if (word != words) put_char(out, ' ');
         put_argument(out, *word);
     }
-    output_flush(out);
-    fclose(out->file);
-    free(out);
+    char *text = memory_text(out, &size);
     if (size > limit) memcpy(text + limit - 4, "...", 4);
     return text;
 }

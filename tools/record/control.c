@@ -8,15 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "record/shared/facts.h"
-
 _Static_assert(sizeof(run_board) <= REQUEST_OFFSET, "requests stand behind the board");
-
-/* The kernel tests the counter for drift across cores, and gives it up if it fails. */
-static bool cycles_are_trusted(void) {
-    const char *path = "/sys/devices/system/clocksource/clocksource0/current_clocksource";
-    return read_cycles() && strcmp(line_after(path, ""), "tsc") == 0;
-}
 
 /* Written out in full, so that a full disk shows here and not as SIGBUS. */
 static bool write_blank(int descriptor) {
@@ -45,7 +37,6 @@ bool control_open(control *channel, const result *out, const record_options *opt
     board->identity = out->identity;
     board->trace_calls = options->calls;
     board->data_limit = options->data_limit;
-    if (cycles_are_trusted()) board->first_tie = tie_cycles();
     memcpy(board->patterns, options->patterns, options->pattern_bytes);
     atomic_thread_fence(memory_order_release);
     board->magic = BOARD_MAGIC;

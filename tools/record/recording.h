@@ -15,7 +15,8 @@ typedef struct {
     int wakeups;         /* an epoll set */
     tb_stream *timeline; /* for pauses; opened by the first */
     uint64_t recorded, resumed_at, next_size_check;
-    uint32_t faults_taken, alignments_written;
+    uint32_t faults_taken;
+    _Atomic uint32_t alignments_written;
     bool faulted, overflowed, cut_short;
     char *end; /* why it ended; NULL while it goes on */
     finishing progress;

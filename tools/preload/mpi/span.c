@@ -21,7 +21,7 @@ void span_event(const mpi_span *span, tb_kind kind, tb_value *values) {
     if (!self) return;
     if (self->state == RUN_RECORDING) {
         uint64_t start = self->time; /* the span's, or the return of a callback in it */
-        values[0].u = session_time() - start;
+        values[0].u = tb_ticks() - start;
         tb_write(self->stream, start, kind, span->name, values);
     }
     hook_end(self);

@@ -96,7 +96,7 @@ static void align_clock(void) {
     board->alignments[count] = (tb_clock_pair){0, moment[0], moment[1]};
     board->alignment_count = count + 1;
     own_work work = own_work_begin();
-    if (session.writer) session_tie_clocks();
+    if (session.writer) session_align_clock();
     own_work_end(&work);
 }
 

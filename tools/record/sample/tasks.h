@@ -9,7 +9,7 @@
 #include "record/shared/keyed.h"
 
 /* Samples count microseconds: an interrupt takes longer, so finer times would store its jitter. */
-enum { SAMPLE_CLOCK = CYCLE_CLOCK + 1, SAMPLE_TICK = 1000 };
+enum { SAMPLE_CLOCK = 1, SAMPLE_TICK = 1000 };
 
 /* A process from a fork or an exec on. */
 typedef struct {

@@ -11,7 +11,7 @@
 
 typedef enum { RUN_RECORDING = 1, RUN_PAUSED, RUN_STOPPED } run_state;
 
-enum { MAX_PATTERN_BYTES = 32 << 10, MAX_ALIGNMENTS = 2, CYCLE_CLOCK = 1 };
+enum { MAX_PATTERN_BYTES = 32 << 10, MAX_ALIGNMENTS = 2 };
 
 typedef struct {
     char run[17]; /* shared by all ranks of a job */
@@ -31,7 +31,6 @@ typedef struct {
 
     uint32_t trace_calls;
     uint64_t data_limit;
-    tb_clock_pair first_tie; /* of the cycle counter; all zero where that is not trusted */
 
     /* Written by traced processes. */
     _Atomic uint32_t failures, faults, alignment_count;

@@ -4,20 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* The tightest of a few tries, since any one may be interrupted. */
-tb_clock_pair tie_cycles(void) {
-    tb_clock_pair best = {.clock = CYCLE_CLOCK};
-    uint64_t tightest = UINT64_MAX;
-    for (int i = 0; i < 5; i++) {
-        uint64_t before = read_cycles(), now = tb_now(), width = read_cycles() - before;
-        if (width >= tightest) continue;
-        tightest = width;
-        best.ticks = before + width / 2;
-        best.nanoseconds = now;
-    }
-    return best;
-}
-
 void launcher_rank(int *rank, int *world_size) {
     static const char *const variables[][2] = {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
                                                {"PMI_RANK", "PMI_SIZE"},
@@ -41,7 +27,7 @@ bool write_clock_pair(tb_writer *writer, tb_clock_pair pair) {
     return tb_define(writer, &(tb_definition){.section = TB_SECTION_CLOCKS, .clock = pair});
 }
 
-void write_alignments(tb_writer *writer, const run_board *board, uint32_t *written) {
+void write_alignments(tb_writer *writer, const run_board *board, _Atomic uint32_t *written) {
     while (*written < board->alignment_count && *written < MAX_ALIGNMENTS &&
            write_clock_pair(writer, board->alignments[*written]))
         ++*written;

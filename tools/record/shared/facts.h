@@ -4,18 +4,6 @@
 
 #include "record/shared/board.h"
 
-/* The cycle counter, less the low bits that are only noise. */
-static inline uint64_t read_cycles(void) {
-#ifdef __x86_64__
-    return __builtin_ia32_rdtsc() >> 2;
-#else
-    return 0;
-#endif
-}
-
-/* One moment on the cycle counter and on clock 0. */
-tb_clock_pair tie_cycles(void);
-
 /* This process's place in a parallel job, as its launcher tells it; else -1 and 0. */
 void launcher_rank(int *rank, int *world_size);
 
@@ -25,7 +13,7 @@ uint32_t write_process(tb_writer *writer, tb_process process);
 bool write_clock_pair(tb_writer *writer, tb_clock_pair pair);
 
 /* Adds the alignments with rank 0's clock that are new since `*written`. */
-void write_alignments(tb_writer *writer, const run_board *board, uint32_t *written);
+void write_alignments(tb_writer *writer, const run_board *board, _Atomic uint32_t *written);
 
 /* Properties. `stream` is 0 for the file's own. */
 void write_text(tb_writer *writer, uint32_t stream, const char *key, const char *value);
