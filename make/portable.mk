@@ -24,7 +24,7 @@ $(PORTABLE)/%/sysroot/usr:
 cross-%: $(PORTABLE)/%/sysroot/usr
 	PKG_CONFIG_LIBDIR=$< PKG_CONFIG_PATH= $(MAKE) --no-print-directory emulated BUILD=$(PORTABLE)/$* \
 		$(foreach tool,CC=gcc LD=ld AR=ar OBJCOPY=objcopy,$(subst =,=$(CPU_$*)-linux-gnu-,$(tool))) \
-		CPPFLAGS='-isystem $</include -Itests/portable -UBUILD_DIRECTORY -DBUILD_DIRECTORY=\"$(PORTABLE)/$*/emulated\"' \
+		CPPFLAGS='-isystem $</include -Itests/portable -DEMULATED -UBUILD_DIRECTORY -DBUILD_DIRECTORY=\"$(PORTABLE)/$*/emulated\"' \
 		CFLAGS='-O2 -g' LDFLAGS=-L$</lib/$(CPU_$*)-linux-gnu \
 		QEMU='qemu-$(CPU_$*) $(QEMU_FLAGS_$*) -L /usr/$(CPU_$*)-linux-gnu -E LOCPATH=$(abspath $<)/lib/locale'
 

@@ -53,7 +53,7 @@ static void kill_at_random_moments(unsigned rounds, uint64_t most_calls) {
 
 TRIAL(kill_of_many_threads) {
     seam.skips_syncs = true;
-    kill_at_random_moments(SANITIZED ? 10 : 30, SANITIZED ? 200000 : 600000);
+    kill_at_random_moments(INSTRUMENTED ? 10 : 30, INSTRUMENTED ? 200000 : 600000);
 }
 
 TRIAL(kill_with_a_written_journal) {
@@ -150,7 +150,7 @@ static void leave_by_pthread_exit(void) {
 }
 
 TRIAL(last_thread_leaves) {
-    if (SANITIZED) skip("a sanitizer has a thread of its own");
+    if (INSTRUMENTED) skip("a sanitizer or emulator has a thread of its own");
     script_reset(3, MOST_CALLS);
     options.sync_ms = 5;
     REQUIRE(await_child(start_child(leave_by_pthread_exit)) == 0);

@@ -41,9 +41,9 @@ TRIAL(fork_among_threads) {
     seam.skips_syncs = true;
     script_reset(1 + THREADS + 2 * FORKS, MOST_CALLS);
     /* Sanitizers cannot start a thread in the child of a threaded process. */
-    script_open((tb_writer_options){.sync_ms = 2, .flags = SANITIZED ? TB_NO_THREAD : 0});
+    script_open((tb_writer_options){.sync_ms = 2, .flags = INSTRUMENTED ? TB_NO_THREAD : 0});
     forking_pen = pen_open(0, 0);
-    crew *threads = crew_start(SANITIZED ? 0 : THREADS, keep_busy);
+    crew *threads = crew_start(INSTRUMENTED ? 0 : THREADS, keep_busy);
     for (next_pen = 1 + THREADS; next_pen < script.pen_count; next_pen += 2) {
         pen_write_many(forking_pen, SOME_CALLS);
         REQUIRE(await_child(start_child(write_as_child)) == 0);
@@ -136,7 +136,7 @@ TRIAL(child_that_cannot_start_its_file) {
 }
 
 TRIAL(clone_without_fork_handlers) {
-    if (SANITIZED) skip("a sanitizer needs its fork handlers");
+    if (INSTRUMENTED) skip("a sanitizer or emulator needs its fork handlers");
     start_parent();
     pid_t child = _Fork();
     if (!child) {

@@ -42,7 +42,7 @@ static void start_measuring(void) {
 static void require_memory_within(uint64_t allowed) {
     uint64_t used = most_memory - memory_before;
     printf("%" PRIu64 " KiB of %" PRIu64 "\n", used / KIB, allowed / KIB);
-    REQUIRE(SANITIZED || used <= allowed, "%" PRIu64 " KiB", used / KIB);
+    REQUIRE(INSTRUMENTED || used <= allowed, "%" PRIu64 " KiB", used / KIB);
 }
 
 /* Before the measuring starts: the stack is the host's. */
@@ -80,11 +80,11 @@ static void run_threads(size_t count, uint64_t calls) {
 }
 
 TRIAL(ten_thousand_threads) {
-    run_threads(SANITIZED ? 1000 : 10000, 40);
+    run_threads(INSTRUMENTED ? 1000 : 10000, 40);
 }
 
 TRIAL(many_busy_threads) {
-    run_threads(256, (SANITIZED ? 3000 : 15000) * effort);
+    run_threads(256, (INSTRUMENTED ? 3000 : 15000) * effort);
 }
 
 TRIAL(idle_streams_give_their_slots_back) {
@@ -131,7 +131,7 @@ static tb_writer *open_measured(size_t memory) {
 }
 
 TRIAL(ten_million_strings) {
-    const uint64_t count = SANITIZED ? 200000 : effort > 1 ? 10000000 : 2000000;
+    const uint64_t count = INSTRUMENTED ? 200000 : effort > 1 ? 10000000 : 2000000;
     char text[SCRIPT_NAME];
     tb_writer *writer = open_measured(0);
     tb_stream *stream = tb_stream_open(writer, "main");
@@ -176,7 +176,7 @@ TRIAL(depth_of_100000) {
 }
 
 TRIAL(streams_that_come_and_go) {
-    const uint64_t count = (SANITIZED ? 20000 : 300000) * effort;
+    const uint64_t count = (INSTRUMENTED ? 20000 : 300000) * effort;
     tb_writer *writer = open_measured(4 * MIB);
     for (uint64_t i = 0; i < count; i++) {
         tb_stream *stream = tb_stream_open(writer, "task");

@@ -12,13 +12,13 @@
 
 enum { SKIPPED = 77, KIB = 1 << 10, MIB = 1 << 20, MILLISECOND = 1000000 };
 
-/* A sanitizer's own memory and threads would spoil some trials. */
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define SANITIZED 1
+/* The memory and threads of a sanitizer or an emulator would spoil some trials. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || defined(EMULATED)
+#define INSTRUMENTED 1
 #elif defined(__has_feature)
-#define SANITIZED (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer))
+#define INSTRUMENTED (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer))
 #else
-#define SANITIZED 0
+#define INSTRUMENTED 0
 #endif
 
 /* Defines a trial; tests/faults/trials_test.c runs it. */
