@@ -83,15 +83,15 @@ Test(convert_events, a_minimum_keeps_exactly_the_long_spans_in_either_order) {
     tb_reader_close(reader, NULL);
     cr_assert_gt(wanted.exits, 1000);
     for (uint32_t flags = 0; flags <= TB_TIME_ORDER; flags += TB_TIME_ORDER) {
-        reading job = {.inputs = {(const char *[]){"result", NULL}, 1, 64 << 20},
-                       .options.flags = flags,
-                       .min_duration = minimum};
-        event_source source;
+        tb_reader_options options = {.size = sizeof options, .flags = flags};
+        reader = tb_reader_open("result", &options, NULL);
+        long_spans *long_only = long_spans_open("result", &options, minimum);
         census seen = {0};
-        cr_assert(event_source_open(&source, &job));
-        for (const tb_event *event; (event = event_source_next(&source));)
-            add_to_census(&seen, event->site.kind, event->time);
-        cr_assert_eq(event_source_close(&source, &job), 0);
+        for (const tb_event *event; (event = tb_reader_next(reader));)
+            if (long_spans_keep(long_only, event))
+                add_to_census(&seen, event->site.kind, event->time);
+        long_spans_close(long_only);
+        tb_reader_close(reader, NULL);
         cr_assert_arr_eq(&seen, &wanted, sizeof seen);
     }
 }

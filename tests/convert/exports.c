@@ -111,7 +111,7 @@ Test(convert_exports, otf2_has_messages_metrics_and_samples) {
 
 Test(convert_exports, loss_shows_in_every_format) {
     write_calls("result", 1, 4000, 0);
-    damage_middle("result");
+    trace_damage("result/*.tb");
     const char *lost = expect(0, "tbcheck --json result | jq -j .lost_events");
     cr_assert_gt(atoi(lost), 0);
     const char *outputs[] = {"out.json", "out.pftrace", "out.pb.gz", "out.otf2", "slice"};

@@ -29,7 +29,7 @@ static void compare_all(const char *output, const char *(*profile)(const char *)
         expect(0, "rm -rf ./*");
         write_calls("result", i, 2000, each->flags);
         if (each->damaged)
-            damage_middle("result");
+            trace_damage("result/*.tb");
         else
             write_calls("result", i + 100, 800, 0);
         snprintf(input, sizeof input, "result %s", each->filters);
@@ -77,7 +77,7 @@ Test(convert_totals, random_filters_over_gaps_depth_and_damage) {
         if (round % 6 == 0) {
             expect(0, "rm -rf result");
             write_calls("result", round, 1600, kinds[round / 6]);
-            if (round / 6 >= 4) damage_middle("result");
+            if (round / 6 >= 4) trace_damage("result/*.tb");
         }
         char input[128];
         uint64_t from = next_random(&seed) % 10000 * 125;
@@ -167,6 +167,18 @@ Test(convert_totals, a_drop_can_hide_many_enters) {
     trace_event(t, 30, TB_INSTANT, NULL, NULL);
     trace_close(t);
     expect_everywhere("", "<unknown> 200 20 20\n");
+    expect_everywhere("--name '<unknown>'", "<unknown> 200 20 20\n");
+}
+
+Test(convert_totals, unnamed_and_inlined_spans_have_one_name) {
+    trace t = trace_open("result", -1);
+    tb_definition place = {TB_SECTION_LOCATIONS, .location.function = "caller"};
+    place.location = (tb_location){"inlined", .inlined_into = tb_define(t.writer, &place)};
+    tb_enter_frame(t.stream, 0, TB_LOCATION_FRAME(tb_define(t.writer, &place)));
+    write_span(t, NULL, 2, 5);
+    trace_play(t, "@10");
+    trace_close(t);
+    expect_everywhere("", "<unknown> 1 3 3\ninlined 1 7 10\n");
 }
 
 Test(convert_totals, spans_that_a_window_makes_equal_keep_their_nesting) {

@@ -121,14 +121,6 @@ void write_calls(const char *result, uint64_t seed, unsigned steps, unsigned fla
     cr_assert(waitpid(child, &status, 0) == child && status == 0);
 }
 
-void damage_middle(const char *result) {
-    char *path = (char *)expect(0, "printf %%s %s/*.tb", result);
-    size_t size;
-    char *bytes = read_file(path, &size);
-    memset(bytes + size / 2, 0x55, 32);
-    write_file(path, bytes, size);
-}
-
 static uint32_t define_location(tb_writer *writer, const char *function, uint32_t line,
                                 uint32_t inlined_into) {
     return tb_define(writer,

@@ -21,9 +21,6 @@ void write_calls(const char *result, uint64_t seed, unsigned steps, unsigned fla
 /* Adds a file with every kind of event and definition, for MPI rank `rank` of two. */
 void write_everything(const char *result, int rank);
 
-/* Spoils a block of events in the middle of a result's one file. */
-void damage_middle(const char *result);
-
 /* A writer whose calls must succeed. */
 tb_writer *open_writer(const char *result);
 void close_writer(tb_writer *writer);

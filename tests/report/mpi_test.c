@@ -37,7 +37,8 @@ static void make_troubled_result(void) {
 
 /* `ranks` is mpirun's arguments, in which $job is the program with its own. */
 static void require_same(const char *ranks, const char *job, int status) {
-    const char *unnamed = "2>err; status=$?; sed 's/^tb[a-z]*: //' err >&2; exit $status";
+    /* Only the tool's lines: mpirun sometimes warns of its own sockets. */
+    const char *unnamed = "2>err; status=$?; sed -n 's/^tb[a-z]*: //p' err >&2; exit $status";
     outcome alone = run("tb%s result %s", job, unnamed);
     outcome together = run("job='tbmpi %s result'; " MPIRUN "%s %s", job, ranks, unnamed);
     cr_assert_eq(alone.status, status, "tb%s: %d, %s", job, alone.status, alone.err);

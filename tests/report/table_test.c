@@ -25,16 +25,15 @@ Test(report_table, keys_sort_by_their_numbers_and_give_them_back) {
 enum { KEYS = 5000, SECTIONS = 3 };
 
 static void require_rows(table *t, unsigned section, uint64_t (*expected)[2]) {
-    table_scan *scan = table_scan_open(t, section);
+    row *r = first_row(t, section);
     for (uint64_t id = 0; id < KEYS; id++) {
         if (!expected[id][0]) continue;
-        const row *r = table_scan_next(scan);
         tb_bytes fields = r ? row_fields(r) : (tb_bytes){0};
         if (!r || take_number(&fields) != id || memcmp(r->values, expected[id], 16) != 0)
             cr_assert_fail("section %u, key %ju", section, (uintmax_t)id);
+        r = next_row(r);
     }
-    cr_assert_null(table_scan_next(scan));
-    table_scan_close(scan);
+    cr_assert_null(r);
 }
 
 /* The small sizes give thousands of runs, merged over several levels. */
@@ -56,7 +55,7 @@ Test(report_table, gives_the_same_rows_in_any_memory) {
             table_add(halves[i % 2], key_view(&k), (uint64_t[]){1, value});
             expected[section][id][0]++;
             expected[section][id][1] = larger(expected[section][id][1], value);
-            if (i == 20000) table_scan_close(table_scan_open(halves[0], 0));
+            if (i == 20000) rows_stop(first_row(halves[0], 0));
         }
         table_absorb(halves[0], halves[1]);
         for (unsigned section = SECTIONS; section--;)

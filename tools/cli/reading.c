@@ -8,6 +8,7 @@
 #include "bind/search_dirs.h"
 #include "cli/progress.h"
 #include "containers/id_map.h"
+#include "containers/numbers.h"
 #include "formats/imports.h"
 
 enum { MOST_PROBLEMS_TOLD = 20, MOST_RANGES = 1024 };
@@ -93,6 +94,13 @@ bool is_among(tb_ranges set, uint64_t number) {
     for (size_t i = 0; i < set.count; i++)
         if (number >= set.ranges[i].first && number <= set.ranges[i].last) return true;
     return !set.count;
+}
+
+void make_window_absolute(tb_reader_options *options, uint64_t start) {
+    if (options->from) options->from = add_saturating(start, options->from);
+    if (options->to) options->to = add_saturating(start, options->to);
+    options->flags &= ~(uint32_t)TB_FROM_START;
+    options->more_paths = NULL;
 }
 
 uint32_t kinds_to_read(tb_file *file, const char *type) {

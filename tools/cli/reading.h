@@ -20,6 +20,9 @@ extern const struct argp reading_parser;
 bool matches_pattern(const char *pattern, const char *text);
 bool is_among(tb_ranges set, uint64_t number);
 
+/* For reading one file by itself: the window counts from the `start` of the whole result. */
+void make_window_absolute(tb_reader_options *options, uint64_t start);
+
 /* If --type selects no enter of the file, the kinds to read so that the index can skip blocks; else
  * 0. The reader cannot apply --type and --name to spans: what it left out would look like holes. */
 uint32_t kinds_to_read(tb_file *file, const char *type);

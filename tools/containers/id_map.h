@@ -34,6 +34,10 @@ static inline uint64_t id_map_get(const id_map *map, uint64_t id) {
     return map->count ? id_map_slot(map, id)->value : 0;
 }
 
+static inline void *id_map_pointer(const id_map *map, uint64_t id) {
+    return (void *)(uintptr_t)id_map_get(map, id);
+}
+
 void id_map_set(id_map *map, uint64_t id, uint64_t value);
 
 /* Frees the table, and leaves it empty. */
@@ -45,5 +49,11 @@ void id_map_free_values(id_map *map);
 /* One key for several values. Two of a million such keys are equal once in 30 million runs. */
 uint64_t id_of_pair(uint64_t first, uint64_t second);
 uint64_t id_of_bytes(uint64_t seed, const void *data, size_t size);
+
+/* A cheaper one, for a cache that checks the subject of what it finds: the factor is odd, so equal
+ * keys with equal subjects have equal scopes. */
+static inline uint64_t id_in_scope(uint64_t scope, uint64_t subject) {
+    return subject + scope * UINT64_C(0x9e3779b97f4a7c15);
+}
 
 #endif

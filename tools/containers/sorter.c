@@ -33,7 +33,8 @@ struct sort_scan {
     size_t reader_count;
     run_reader **queue; /* those with a record left, the one that is next in order last */
     size_t queued;
-    word_array current;
+    bool given; /* the first record, which stays in place until the next call */
+    word_array combined;
 };
 
 static inline int compare(const sort_record *a, const sort_record *b) {
@@ -123,13 +124,14 @@ static void advance(sort_scan *scan) {
 
 const sort_record *sort_scan_next(sort_scan *scan) {
     const sorter *sorting = scan->sorter;
+    if (scan->given) advance(scan);
     const sort_record *next = peek(scan);
-    if (!next) return NULL;
-    ARRAY_RESERVE(scan->current, record_words(next));
+    scan->given = next && !sorting->combine;
+    if (!next || scan->given) return next;
+    ARRAY_RESERVE(scan->combined, record_words(next));
     const sort_record *record =
-        memcpy(scan->current.items, next, record_words(next) * sizeof(uint64_t));
-    for (advance(scan); sorting->combine && (next = peek(scan)) && !compare(next, record);
-         advance(scan))
+        memcpy(scan->combined.items, next, record_words(next) * sizeof(uint64_t));
+    for (advance(scan); (next = peek(scan)) && !compare(next, record); advance(scan))
         sorting->combine(sorting->context, record, record_data(next));
     return record;
 }
@@ -141,7 +143,7 @@ void sort_scan_close(sort_scan *scan) {
     }
     free(scan->readers);
     free(scan->queue);
-    free(scan->current.items);
+    free(scan->combined.items);
     free(scan);
 }
 

@@ -185,23 +185,26 @@ static void put_open_spans(dumping *job, const last_state *state) {
 }
 
 int dump_events(reading *input, bool json) {
-    event_source source;
     if (input->options.tail) input->options.flags |= TB_TIME_ORDER;
-    if (!event_source_open(&source, input)) return input->status;
+    if (input->min_duration) input->options.memory = input->inputs.memory / 2;
+    tb_reader *reader = reading_open(input);
+    if (!reader) return input->status;
+    long_spans *long_only =
+        long_spans_open(input->inputs.paths[0], &input->options, input->min_duration);
     dumping job = {.to = {.out = standard_output(), .json = json}};
-    if (!json) tb_reader_extent(source.reader, &job.start, NULL);
+    if (!json) tb_reader_extent(reader, &job.start, NULL);
     tb_file *file;
-    for (uint64_t i = 0, boot = 0;
-         input->options.flags && (file = tb_reader_file(source.reader, i)); i++)
+    for (uint64_t i = 0, boot = 0; input->options.flags && (file = tb_reader_file(reader, i)); i++)
         compare_clocks(file, &boot); /* a window or time order compares them */
     last_state *states = NULL, **end = &states;
-    for (const tb_event *event; !ferror_unlocked(stdout) && (event = event_source_next(&source));) {
+    for (const tb_event *event; !ferror_unlocked(stdout) && (event = tb_reader_next(reader));) {
+        if (long_only && !long_spans_keep(long_only, event)) continue;
         aim_at(&job, event->stream, event->entered);
         if (json)
             put_event_json(&job, event);
         else
             put_event_text(&job, event);
-        if (input->options.tail) note_state(source.reader, event, &end);
+        if (input->options.tail) note_state(reader, event, &end);
     }
     for (last_state *next; states; states = next) {
         put_open_spans(&job, states);
@@ -209,5 +212,6 @@ int dump_events(reading *input, bool json) {
         free(states->open);
         free(states);
     }
-    return event_source_close(&source, input);
+    long_spans_close(long_only);
+    return reading_close(input, reader);
 }

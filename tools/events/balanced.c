@@ -45,29 +45,13 @@ static void read_file(reading *job, event_sink *sink, source_file source, size_t
     tb_reader *reader = tb_reader_open(source.path, &options, &error);
     if (!reader && !(job->status & STATUS_FAILED)) tool_say("%s", error.message);
     self.balancer.source.file = tb_reader_file(reader, 0);
-    if (reader && job->min_duration)
-        self.balancer.long_only = long_spans_open(source.path, &options, job->min_duration);
-    if (!self.balancer.source.file || (job->min_duration && !self.balancer.long_only))
+    if (reader) self.balancer.long_only = long_spans_open(source.path, &options, job->min_duration);
+    if (!reader)
         job->status |= STATUS_FAILED;
     else
         read_batches(&self.balancer, reader, job->inputs.memory / 16);
     long_spans_close(self.balancer.long_only);
     tb_reader_close(reader, NULL);
-}
-
-/* What is common to the files: the window counts from the start of the whole result. */
-static source_file describe_sources(const reading *job, tb_reader *result) {
-    source_file source = {.options = job->options};
-    tb_reader_options *options = &source.options;
-    uint64_t end;
-    tb_reader_extent(result, &source.start, &end);
-    if (options->from) options->from = add_saturating(source.start, options->from);
-    if (options->to) options->to = add_saturating(source.start, options->to);
-    options->flags &= ~(uint32_t)TB_FROM_START;
-    options->more_paths = NULL;
-    options->on_problem = NULL; /* only the main reading of each file tells */
-    options->on_progress = NULL;
-    return source;
 }
 
 int read_balanced(reading *job, event_sink *sink) {
@@ -78,7 +62,11 @@ int read_balanced(reading *job, event_sink *sink) {
     if (!result) return job->status;
     size_t files = 0;
     while (tb_reader_file(result, files)) files++;
-    source_file source = describe_sources(job, result);
+    source_file source = {.options = job->options};
+    tb_reader_extent(result, &source.start, NULL);
+    make_window_absolute(&source.options, source.start);
+    source.options.on_problem = NULL; /* only the main reading of each file tells */
+    source.options.on_progress = NULL;
     uint64_t boot = 0;
     for (; source.index < files && !(job->status & STATUS_FAILED); source.index++) {
         tb_file *file = tb_reader_file(result, source.index);

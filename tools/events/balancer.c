@@ -33,7 +33,7 @@ static uint64_t last_known(const stream_state *stream) {
 }
 
 static stream_state *find_stream(balancer *self, uint32_t id, const tb_stream_info *info) {
-    stream_state *stream = (stream_state *)(uintptr_t)id_map_get(&self->streams, id);
+    stream_state *stream = id_map_pointer(&self->streams, id);
     if (stream) return stream;
     stream = tool_need(calloc(1, sizeof *stream));
     track *made = &stream->stack.track;

@@ -4,20 +4,13 @@
 #include "containers/id_map.h"
 #include "events/trace_event.h"
 
-enum { RECENT = 1 << 12, LONGEST_FIELD_NAME = 255, ALLOCATION_COST = 16 };
-
-typedef struct {
-    uint64_t value;
-    uint32_t scope;
-    label *found;
-} recent_label;
+enum { LONGEST_FIELD_NAME = 255, ALLOCATION_COST = 16 };
 
 struct labels {
     tb_file *file;
     const char *name_pattern, *type_pattern;
     size_t memory, used;
     id_map texts, types;
-    recent_label recent[RECENT]; /* spares most events a search of `texts` */
 };
 
 /* A frame's scope is its process; these two lie above every process id. */
@@ -34,7 +27,6 @@ labels *labels_open(tb_file *file, const tb_reader_options *filters, size_t memo
 
 void labels_forget(labels *known) {
     id_map_free_values(&known->texts);
-    memset(known->recent, 0, sizeof known->recent);
     known->used = 0;
 }
 
@@ -50,30 +42,22 @@ void labels_close(labels *known) {
     free(known);
 }
 
-static recent_label *recent_slot(labels *known, uint32_t scope, uint64_t value) {
-    return &known->recent[(value + scope) * UINT64_C(0x9e3779b97f4a7c15) >> 52];
-}
-
 static label *find(labels *known, uint32_t scope, uint64_t value) {
-    recent_label *slot = recent_slot(known, scope, value);
-    if (!slot->found || slot->value != value || slot->scope != scope) {
-        uint64_t found = id_map_get(&known->texts, id_of_pair(scope, value));
-        *slot = (recent_label){value, scope, (label *)(uintptr_t)found};
-    }
-    return slot->found;
+    label *found = id_map_pointer(&known->texts, id_in_scope(scope, value));
+    return found && found->subject == value ? found : NULL;
 }
 
 static label *add(labels *known, uint32_t scope, uint64_t value, tb_bytes text) {
     size_t size = sizeof(label) + text.size + 1;
     if (known->used + size > known->memory) labels_forget(known);
     known->used += size + ALLOCATION_COST + ID_MAP_COST;
-    free(find(known, scope, value));
+    free(id_map_pointer(&known->texts, id_in_scope(scope, value)));
     label *made = tool_need(calloc(1, size));
     made->text = (tb_bytes){memcpy(made + 1, text.data, text.size), text.size};
     made->until = UINT64_MAX;
     made->wanted = matches_pattern(known->name_pattern, made->text.data);
-    id_map_set(&known->texts, id_of_pair(scope, value), (uintptr_t)made);
-    *recent_slot(known, scope, value) = (recent_label){value, scope, made};
+    made->subject = value;
+    id_map_set(&known->texts, id_in_scope(scope, value), (uintptr_t)made);
     return made;
 }
 
@@ -102,12 +86,13 @@ label *label_of_unnamed(labels *known, const tb_site *site, const tb_value *valu
     uint64_t key = damage ? 0 : site->type;
     label *found = find(known, UNNAMED_SCOPE, key);
     if (found) return found;
-    const char *text = site->kind == TB_ENTER  ? UNKNOWN_SPAN
+    bool is_span = site->kind == TB_ENTER || site->kind == TB_SPAN;
+    const char *text = is_span                 ? UNKNOWN_SPAN
                        : damage                ? "<lost events>"
                        : site->kind == TB_DROP ? "<dropped events>"
                                                : tb_type_name(known->file, site);
     found = add(known, UNNAMED_SCOPE, key, text_bytes(text));
-    found->wanted = matches_pattern(known->name_pattern, "");
+    if (!is_span) found->wanted = matches_pattern(known->name_pattern, "");
     return found;
 }
 
@@ -115,7 +100,7 @@ type_label *label_of_type(labels *known, const tb_site *site) {
     /* A damaged file can use one type with different fields. */
     uint64_t key =
         id_of_bytes((uint64_t)site->kind << 32 | site->type, site->field_types, site->field_count);
-    type_label *type = (type_label *)(uintptr_t)id_map_get(&known->types, key);
+    type_label *type = id_map_pointer(&known->types, key);
     if (type) return type;
     type = tool_need(calloc(1, sizeof *type));
     const char *name = tb_type_name(known->file, site);

@@ -4,12 +4,13 @@
 
 #include <tracebook.h>
 
-/* A span whose enter a drop or damage hid. */
+/* A span without a name, as when a drop or damage hid its enter. */
 #define UNKNOWN_SPAN "<unknown>"
 
 /* Valid until the next label is asked for. */
 typedef struct {
     tb_bytes text;        /* a NUL follows it */
+    uint64_t subject;     /* the name, frame or type */
     uint64_t from, until; /* the times for which it holds */
     uint32_t location;    /* of a frame that is bound */
     bool wanted;          /* it passes --name */

@@ -50,7 +50,7 @@ struct long_spans {
 static scouted_stream *find_stream(long_spans *filter, const tb_stream_info *info) {
     const char *path = tb_file_path(info->file);
     uint64_t key = id_of_bytes(info->id, path, strlen(path));
-    scouted_stream *stream = (scouted_stream *)(uintptr_t)id_map_get(&filter->streams, key);
+    scouted_stream *stream = id_map_pointer(&filter->streams, key);
     if (stream) return stream;
     stream = tool_need(calloc(1, sizeof *stream));
     id_map_set(&filter->streams, key, (uintptr_t)stream);
@@ -174,6 +174,7 @@ uint32_t long_spans_opened(long_spans *filter, const tb_stream_info *stream, uin
 }
 
 long_spans *long_spans_open(const char *path, const tb_reader_options *options, uint64_t minimum) {
+    if (!minimum) return NULL;
     tb_reader_options all_kinds = *options;
     all_kinds.flags &= ~(uint32_t)TB_TIME_ORDER;
     all_kinds.kinds = 0;
@@ -184,13 +185,12 @@ long_spans *long_spans_open(const char *path, const tb_reader_options *options, 
     tb_reader *scout = tb_reader_open(path, &all_kinds, &error);
     if (!scout) {
         tool_say("%s", error.message);
-        return NULL;
+        exit(STATUS_FAILED);
     }
     long_spans *filter = tool_need(calloc(1, sizeof *filter));
     uint64_t start = 0;
     if (all_kinds.flags & TB_FROM_START) tb_reader_extent(scout, &start, NULL);
-    if (all_kinds.from) all_kinds.from = add_saturating(start, all_kinds.from);
-    if (all_kinds.to) all_kinds.to = add_saturating(start, all_kinds.to);
+    make_window_absolute(&all_kinds, start);
     filter->scout = scout;
     filter->filters = all_kinds;
     filter->minimum = minimum;
@@ -211,19 +211,4 @@ void long_spans_close(long_spans *filter) {
     spill_close(&filter->store.file);
     tb_reader_close(filter->scout, NULL); /* the reader itself has told of any loss */
     free(filter);
-}
-
-bool event_source_open(event_source *source, reading *job) {
-    if (job->min_duration) job->options.memory = job->inputs.memory / 2;
-    *source = (event_source){reading_open(job), NULL};
-    if (!source->reader || !job->min_duration) return source->reader;
-    source->filter = long_spans_open(job->inputs.paths[0], &job->options, job->min_duration);
-    if (source->filter) return true;
-    job->status = reading_close(job, source->reader) | STATUS_FAILED;
-    return false;
-}
-
-int event_source_close(event_source *source, reading *job) {
-    long_spans_close(source->filter);
-    return reading_close(job, source->reader);
 }

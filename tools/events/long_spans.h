@@ -11,7 +11,7 @@
 
 typedef struct long_spans long_spans;
 
-/* For a reader that was opened with the same path and options. NULL after saying why. */
+/* For a reader that is open with the same path and options. NULL for a minimum of 0. */
 long_spans *long_spans_open(const char *path, const tb_reader_options *options, uint64_t minimum);
 void long_spans_close(long_spans *filter);
 
@@ -24,22 +24,5 @@ uint32_t long_spans_resumed(long_spans *filter, const tb_batch *batch);
 
 /* Of the spans that the TB_DROP with this number opens, how many to keep. */
 uint32_t long_spans_opened(long_spans *filter, const tb_stream_info *stream, uint64_t number);
-
-/* The events of a reading, with every filter applied. */
-typedef struct {
-    tb_reader *reader;
-    long_spans *filter; /* NULL if there is no minimum */
-} event_source;
-
-/* In place of reading_open, tb_reader_next and reading_close. False after saying why. */
-bool event_source_open(event_source *source, reading *job);
-int event_source_close(event_source *source, reading *job);
-
-static inline const tb_event *event_source_next(event_source *source) {
-    const tb_event *event;
-    do event = tb_reader_next(source->reader);
-    while (source->filter && event && !long_spans_keep(source->filter, event));
-    return event;
-}
 
 #endif

@@ -68,11 +68,10 @@ static void survey(nested *self) {
 
 static void begin_file(event_sink *input, source_file *source) {
     nested *self = (nested *)input;
-    self->source = source;
+    self->source = self->sink->source = source;
     self->sorting = sorter_new(self->memory / 2);
     self->open_lanes = 0;
     survey(self);
-    self->sink->begin_file(self->sink, source);
 }
 
 static nested_track *adopt(nested *self, track *owner) {

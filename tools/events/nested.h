@@ -18,7 +18,6 @@ typedef struct {
  * duration. */
 typedef struct lane_sink lane_sink;
 struct lane_sink {
-    void (*begin_file)(lane_sink *sink, source_file *source);
     void (*open_lane)(lane_sink *sink, lane *on);
     void (*begin)(lane_sink *sink, lane *on, const trace_event *event);
     void (*end)(lane_sink *sink, lane *on, const trace_event *event);
@@ -26,6 +25,7 @@ struct lane_sink {
     void (*close_lane)(lane_sink *sink, lane *on);
     size_t most_open_lanes;   /* at least 1 */
     bool points_in_any_order; /* `point` goes by the event's time, not the lane's */
+    source_file *source;      /* the file being read */
 };
 
 /* As read_balanced, with `memory` more for sorting. */

@@ -44,15 +44,22 @@ static void end_object(chrome *self) {
     put_char(&self->out, '}');
 }
 
-static void begin_argument(chrome *self, const char *key) {
-    put(&self->out, self->arguments.count ? "," : ",\"args\":{");
-    put_json(&self->out, text_bytes(distinct_key(&self->arguments, key)));
-    put_char(&self->out, ':');
+static void put_argument(void *context, tb_field field, tb_value value) {
+    chrome *self = context;
+    output *out = &self->out;
+    put(out, self->arguments.count ? "," : ",\"args\":{");
+    put_json(out, text_bytes(distinct_key(&self->arguments, field.name)));
+    put_char(out, ':');
+    switch (field.type) {
+    case TB_TEXT: put_json(out, value.bytes); break;
+    case TB_FLOAT: put_json_float(out, value.f); break;
+    case TB_SIGNED: put_signed(out, value.i); break;
+    default: put_unsigned(out, value.u);
+    }
 }
 
-static void put_text_argument(chrome *self, const char *key, tb_bytes text) {
-    begin_argument(self, key);
-    put_json(&self->out, text);
+static void put_name_argument(chrome *self, tb_bytes name) {
+    put_argument(self, (tb_field){"name", TB_TEXT}, (tb_value){.bytes = name});
 }
 
 /* Exact: the text never passes through a double. */
@@ -71,7 +78,7 @@ static void put_name_record(chrome *self, const chrome_track *on, const char *ke
     if (!*name) return;
     begin_object(self, "M", on);
     put_format(&self->out, ",\"ts\":0,\"cat\":\"__metadata\",\"name\":\"%s\"", key);
-    put_text_argument(self, "name", text_bytes(name));
+    put_name_argument(self, text_bytes(name));
     end_object(self);
 }
 
@@ -86,41 +93,15 @@ static chrome_track *adopt(chrome *self, track *owner) {
     return on;
 }
 
-static void put_value(chrome *self, const trace_event *event, uint32_t field) {
-    tb_value value = event->values[field];
-    uint8_t type = event->site.field_types[field];
-    if (is_text_field(event, field))
-        put_json(&self->out, field_text(self->source->labels, event, field));
-    else if (type == TB_FLOAT)
-        put_json_float(&self->out, value.f);
-    else if (type == TB_SIGNED)
-        put_signed(&self->out, value.i);
-    else
-        put_unsigned(&self->out, value.u);
-}
-
 static void put_arguments(chrome *self, const trace_event *event) {
-    const type_label *type =
-        event->site.field_count ? label_of_type(self->source->labels, &event->site) : NULL;
-    uint32_t category = category_field(self->source->labels, event);
-    for (uint32_t i = 0; type && i < type->field_count; i++) {
-        bool stack = event->site.kind == TB_SAMPLE && i == SAMPLE_STACK;
-        if (i == category || (!stack && !is_listed_field(event, i))) continue;
-        begin_argument(self, type->fields[i]);
-        put_value(self, event, i);
-    }
-    if (event->cut_start)
-        put_text_argument(self, "cut_start", text_bytes(cut_text(event->cut_start)));
-    if (event->cut_end) put_text_argument(self, "cut_end", text_bytes(cut_text(event->cut_end)));
-}
-
-static void put_counter(chrome *self, const trace_event *event) {
-    uint32_t category = category_field(self->source->labels, event);
-    for (uint32_t i = 0; i < event->site.field_count; i++) {
-        if (i == category || !is_series(event, i)) continue;
-        begin_argument(self, label_of_type(self->source->labels, &event->site)->fields[i]);
-        put_value(self, event, i);
-    }
+    if (!has_arguments(event)) return;
+    labels *known = self->source->labels;
+    uint32_t kind = event->site.kind;
+    uint32_t fields = kind == TB_COUNTER || kind == TB_GAUGE
+                          ? series_fields(known, event)
+                          : listed_fields(event) & ~category_field(known, event);
+    if (kind == TB_SAMPLE) fields |= 1U << SAMPLE_STACK;
+    list_arguments(known, event, fields, put_argument, self);
 }
 
 static const char *phase_of(uint32_t kind) {
@@ -178,11 +159,8 @@ static void put_event(void *context, const trace_event *event, const trace_event
     (is_async(kind) || is_flow(kind) ? put_link : put_labels)(self, event);
     if (*phase == 'I') put(out, ",\"s\":\"t\"");
     if (is_message(kind) && event->site.name)
-        put_text_argument(self, "name", event_label(known, event)->text);
-    if (*phase == 'C')
-        put_counter(self, event);
-    else
-        put_arguments(self, event);
+        put_name_argument(self, event_label(known, event)->text);
+    put_arguments(self, event);
     if (last) put_arguments(self, last);
     end_object(self);
 }

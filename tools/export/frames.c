@@ -38,7 +38,7 @@ static uint32_t add_chain(frame_table *table, tb_file *file, const label *frame)
 void frames_expand(frame_table *table, source_file *source, const trace_event *sample) {
     if (table->chains.count * sizeof(uint32_t) > table->positions.memory) {
         labels_forget(source->labels);
-        frames_restart(table);
+        table->chains.count = 0;
     }
     const tb_stack *stack = &sample->values[SAMPLE_STACK].stack;
     table->stack.count = 0;
@@ -52,10 +52,6 @@ void frames_expand(frame_table *table, source_file *source, const trace_event *s
         const uint32_t *chain = table->chains.items + frame->ids[1];
         for (uint32_t left = chain[-1]; left--;) *ARRAY_PUSH(table->stack) = chain[left];
     }
-}
-
-void frames_restart(frame_table *table) {
-    table->chains.count = 0;
 }
 
 void frames_free(frame_table *table) {

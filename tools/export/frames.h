@@ -28,8 +28,6 @@ uint32_t frames_number(frame_table *table, tb_bytes function);
  */
 void frames_expand(frame_table *table, source_file *source, const trace_event *sample);
 
-/* Before each file. */
-void frames_restart(frame_table *table);
 void frames_free(frame_table *table);
 
 #endif

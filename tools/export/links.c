@@ -15,7 +15,7 @@ static begun_link *remember(link_labels *links, uint64_t id, labels *known,
                             const trace_event *event) {
     size_t category = category_of(known, event).size, name = event_label(known, event)->text.size;
     size_t size = sizeof(begun_link) + category + name;
-    free((void *)(uintptr_t)id_map_get(&links->begun, id));
+    free(id_map_pointer(&links->begun, id));
     begun_link *made = tool_need(calloc(1, size));
     made->label.category.data = memcpy(made->text, category_of(known, event).data, category);
     made->label.name.data =
@@ -32,7 +32,7 @@ link_label label_of_link(link_labels *links, const source_file *source, const tr
     uint32_t kind = event->site.kind;
     uint64_t process = (uint64_t)source->index << 32 | event->track->info.process;
     uint64_t id = id_of_pair(is_async(kind) ? process : UINT64_MAX, event->values[FIELD_ID].u);
-    begun_link *link = (begun_link *)(uintptr_t)id_map_get(&links->begun, id);
+    begun_link *link = id_map_pointer(&links->begun, id);
     bool is_open = link && link->open && kind != TB_FLOW_BEGIN;
     if (!is_open) link = remember(links, id, source->labels, event);
     if (kind == TB_ASYNC_BEGIN || kind == TB_FLOW_BEGIN) link->nested |= link->open++ > 0;

@@ -19,7 +19,6 @@ typedef struct {
 typedef struct {
     lane_sink sink;
     FILE *file;
-    source_file *source;
     proto definitions; /* reach the file before the events that were made beside them */
     proto events;
     identities identities;
@@ -98,7 +97,7 @@ static void define_frame(void *context, uint32_t iid, const source_position *pos
 }
 
 static uint32_t intern_callstack(perfetto *self, const trace_event *sample) {
-    frames_expand(&self->frames, self->source, sample);
+    frames_expand(&self->frames, self->sink.source, sample);
     const number_list *stack = &self->frames.stack;
     uint32_t iid;
     if (!dictionary_add(&self->callstacks, id_of_bytes(0, stack->items, stack->count * sizeof iid),
@@ -166,39 +165,26 @@ static uint32_t counter_track(perfetto *self, const perfetto_lane *on, tb_bytes 
     return uuid;
 }
 
-static size_t begin_annotation(perfetto *self, const char *key) {
-    size_t start = proto_begin(&self->events, EVENT_ANNOTATION);
-    tb_bytes name = text_bytes(distinct_key(&self->annotations, key));
-    uint32_t iid = intern(self, &self->keys, INTERNED_ANNOTATION_NAMES, name);
-    proto_number(&self->events, ANNOTATION_NAME_IID, iid);
-    return start;
-}
-
-static void annotate_text(perfetto *self, const char *key, tb_bytes text) {
-    size_t start = begin_annotation(self, key);
-    proto_text(&self->events, ANNOTATION_STRING, text);
-    proto_end(&self->events, start);
+static void put_annotation(void *context, tb_field field, tb_value value) {
+    perfetto *self = context;
+    proto *out = &self->events;
+    tb_bytes name = text_bytes(distinct_key(&self->annotations, field.name));
+    size_t start = proto_begin(out, EVENT_ANNOTATION);
+    proto_number(out, ANNOTATION_NAME_IID,
+                 intern(self, &self->keys, INTERNED_ANNOTATION_NAMES, name));
+    switch (field.type) {
+    case TB_TEXT: proto_text(out, ANNOTATION_STRING, value.bytes); break;
+    case TB_FLOAT: proto_fixed(out, ANNOTATION_DOUBLE, value.u); break;
+    case TB_SIGNED: proto_number(out, ANNOTATION_INT, value.u); break;
+    default: proto_number(out, ANNOTATION_UINT, value.u);
+    }
+    proto_end(out, start);
 }
 
 static void annotate(perfetto *self, const trace_event *event) {
-    labels *known = self->source->labels;
-    const type_label *type = event->site.field_count ? label_of_type(known, &event->site) : NULL;
-    uint32_t category = category_field(known, event);
-    for (uint32_t i = 0; type && i < type->field_count; i++) {
-        if (i == category || !is_listed_field(event, i)) continue;
-        uint8_t held = event->site.field_types[i];
-        size_t start = begin_annotation(self, type->fields[i]);
-        if (is_text_field(event, i))
-            proto_text(&self->events, ANNOTATION_STRING, field_text(known, event, i));
-        else if (held == TB_FLOAT)
-            proto_fixed(&self->events, ANNOTATION_DOUBLE, event->values[i].u);
-        else
-            proto_number(&self->events, held == TB_SIGNED ? ANNOTATION_INT : ANNOTATION_UINT,
-                         event->values[i].u);
-        proto_end(&self->events, start);
-    }
-    if (event->cut_start) annotate_text(self, "cut_start", text_bytes(cut_text(event->cut_start)));
-    if (event->cut_end) annotate_text(self, "cut_end", text_bytes(cut_text(event->cut_end)));
+    labels *known = self->sink.source->labels;
+    list_arguments(known, event, listed_fields(event) & ~category_field(known, event),
+                   put_annotation, self);
 }
 
 static inline packet begin_event(perfetto *self, uint32_t flags, uint32_t type, uint32_t uuid) {
@@ -212,9 +198,10 @@ static inline packet begin_event(perfetto *self, uint32_t flags, uint32_t type, 
 /* Spans have no category, which keeps the commonest event small. */
 static void describe(perfetto *self, const trace_event *event) {
     uint32_t kind = event->site.kind;
-    label *name = event_label(self->source->labels, event);
+    label *name = event_label(self->sink.source->labels, event);
     if (is_message(kind)) {
-        if (event->site.name) annotate_text(self, "name", name->text);
+        if (event->site.name)
+            put_annotation(self, (tb_field){"name", TB_TEXT}, (tb_value){.bytes = name->text});
         tb_bytes text = text_bytes(tb_kind_name(kind));
         proto_number(&self->events, EVENT_NAME_IID,
                      intern(self, &self->names, INTERNED_EVENT_NAMES, text));
@@ -223,11 +210,10 @@ static void describe(perfetto *self, const trace_event *event) {
             name->ids[0] = intern(self, &self->names, INTERNED_EVENT_NAMES, name->text);
         proto_number(&self->events, EVENT_NAME_IID, name->ids[0]);
     }
-    bool plain =
-        event->site.type == kind || category_field(self->source->labels, event) == NO_FIELD;
+    bool plain = event->site.type == kind || !category_field(self->sink.source->labels, event);
     if (!plain || (kind != TB_ENTER && kind != TB_SPAN))
-        proto_text(&self->events, EVENT_CATEGORY, category_of(self->source->labels, event));
-    if (has_annotations(event)) annotate(self, event);
+        proto_text(&self->events, EVENT_CATEGORY, category_of(self->sink.source->labels, event));
+    if (has_arguments(event)) annotate(self, event);
 }
 
 static void begin_slice(lane_sink *sink, lane *on, const trace_event *event) {
@@ -239,7 +225,7 @@ static void begin_slice(lane_sink *sink, lane *on, const trace_event *event) {
 
 static void end_slice(lane_sink *sink, lane *on, const trace_event *event) {
     perfetto *self = (perfetto *)sink;
-    bool more = event->site.kind == TB_EXIT && has_annotations(event);
+    bool more = event->site.kind == TB_EXIT && has_arguments(event);
     packet open =
         begin_event(self, more ? NEEDS_STATE : 0, TYPE_END, ((perfetto_lane *)on->user)->uuid);
     if (more) annotate(self, event);
@@ -247,10 +233,9 @@ static void end_slice(lane_sink *sink, lane *on, const trace_event *event) {
 }
 
 static void put_counter(perfetto *self, const perfetto_lane *on, const trace_event *event) {
-    labels *known = self->source->labels;
-    uint32_t category = category_field(known, event);
-    for (uint32_t i = 0; i < event->site.field_count; i++) {
-        if (i == category || !is_series(event, i)) continue;
+    labels *known = self->sink.source->labels;
+    for (uint32_t fields = series_fields(known, event); fields; fields &= fields - 1) {
+        int i = __builtin_ctz(fields);
         tb_bytes name = event_label(known, event)->text;
         char series[1024];
         if (i)
@@ -278,7 +263,7 @@ static void put_stack(perfetto *self, const perfetto_lane *on, const trace_event
 
 /* In the legacy form Perfetto itself pairs the ends by id, across threads, and lays them out. */
 static void describe_async(perfetto *self, const trace_event *event) {
-    link_label link = label_of_link(&self->links, self->source, event);
+    link_label link = label_of_link(&self->links, self->sink.source, event);
     proto_text(&self->events, EVENT_CATEGORY, link.category);
     if (event->site.kind != TB_ASYNC_END)
         proto_number(&self->events, EVENT_NAME_IID,
@@ -287,7 +272,7 @@ static void describe_async(perfetto *self, const trace_event *event) {
     size_t legacy = proto_begin(&self->events, EVENT_LEGACY);
     proto_number(&self->events, LEGACY_PHASE, (uint64_t) "bne"[event->site.kind - TB_ASYNC_BEGIN]);
     proto_number(&self->events, LEGACY_LOCAL_ID,
-                 id_of_pair(self->source->index, event->values[FIELD_ID].u));
+                 id_of_pair(self->sink.source->index, event->values[FIELD_ID].u));
     proto_end(&self->events, legacy);
 }
 
@@ -299,7 +284,7 @@ static void put_point(lane_sink *sink, lane *on, const trace_event *event) {
         put_counter(self, where, event);
         return;
     }
-    if (is_metadata(self->source->labels, event)) {
+    if (is_metadata(self->sink.source->labels, event)) {
         omit("metadata records left out, but for the names of processes and threads", 1);
         return;
     }
@@ -312,23 +297,17 @@ static void put_point(lane_sink *sink, lane *on, const trace_event *event) {
     end_timed_packet(self, open, event->time);
 }
 
-static void begin_file(lane_sink *sink, source_file *source) {
-    perfetto *self = (perfetto *)sink;
-    self->source = source;
-    frames_restart(&self->frames);
-}
-
 int export_perfetto(const export_job *job) {
     size_t memory = job->input->inputs.memory;
     dictionary empty = {.memory = memory / 32};
-    perfetto self = {.sink = {begin_file, open_lane, begin_slice, end_slice, put_point, close_lane,
-                              SIZE_MAX, true},
-                     .file = export_create(job, ends_with(job->name, ".gz")),
-                     .tracks = empty,
-                     .names = empty,
-                     .keys = empty,
-                     .callstacks = empty,
-                     .frames = {&self, define_frame, .positions = empty}};
+    perfetto self = {
+        .sink = {open_lane, begin_slice, end_slice, put_point, close_lane, SIZE_MAX, true},
+        .file = export_create(job, ends_with(job->name, ".gz")),
+        .tracks = empty,
+        .names = empty,
+        .keys = empty,
+        .callstacks = empty,
+        .frames = {&self, define_frame, .positions = empty}};
     packet first = begin_packet(&self.definitions, STATE_CLEARED, PACKET_INTERNED);
     proto_end(&self.definitions, begin_entry(&self.definitions, INTERNED_MAPPINGS, ONLY_MAPPING));
     end_definition(&self, first);

@@ -51,7 +51,6 @@ typedef struct {
 typedef struct {
     lane_sink sink;
     FILE *file;
-    source_file *source;
     proto out;
     dictionary strings;
     frame_table frames;
@@ -169,7 +168,7 @@ static void begin_span(lane_sink *sink, lane *on, const trace_event *event) {
     }
     if (event->site.kind != TB_ENTER && event->site.kind != TB_SPAN) return;
     count_time(self, on);
-    label *name = event_label(self->source->labels, event);
+    label *name = event_label(self->sink.source->labels, event);
     if (!name->ids[0]) name->ids[0] = frames_number(&self->frames, name->text);
     if (state->calls.count >= DEEPEST_PATH)
         omit("calls whose callers past depth 2047 are left out", 1);
@@ -187,14 +186,14 @@ static void end_span(lane_sink *sink, lane *on, const trace_event *event) {
 }
 
 static void add_sample(pprof *self, const trace_event *sample) {
-    uint32_t index = find_measure(self, event_label(self->source->labels, sample));
+    uint32_t index = find_measure(self, event_label(self->sink.source->labels, sample));
     if (index == MOST_MEASURES) {
         omit("samples left out for being of more than 63 kinds", 1);
         return;
     }
     if (self->tree.nodes.count > self->most_nodes) empty_tree(self);
     const number_list *stack = &self->frames.stack;
-    frames_expand(&self->frames, self->source, sample);
+    frames_expand(&self->frames, self->sink.source, sample);
     uint32_t path = call_path(&self->tree, 0, index);
     for (size_t i = 0; i < stack->count; i++) path = call_path(&self->tree, path, stack->items[i]);
     call_node *node = call_node_of(&self->tree, path);
@@ -224,12 +223,6 @@ static void close_lane(lane_sink *sink, lane *on) {
     (void)sink;
     free(((pprof_lane *)on->user)->calls.items);
     free(on->user);
-}
-
-static void begin_file(lane_sink *sink, source_file *source) {
-    pprof *self = (pprof *)sink;
-    self->source = source;
-    frames_restart(&self->frames);
 }
 
 static void put_column(pprof *self, uint32_t name, uint32_t unit) {
@@ -286,8 +279,7 @@ static void put_summary(pprof *self) {
 int export_pprof(const export_job *job) {
     size_t memory = job->input->inputs.memory;
     dictionary empty = {.memory = memory / 32};
-    pprof self = {.sink = {begin_file, open_lane, begin_span, end_span, take_point, close_lane,
-                           SIZE_MAX, true},
+    pprof self = {.sink = {open_lane, begin_span, end_span, take_point, close_lane, SIZE_MAX, true},
                   .file = export_create(job, true),
                   .strings = empty,
                   .frames = {&self, define_location, .positions = empty},

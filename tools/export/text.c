@@ -66,24 +66,14 @@ static const char *cause_text(uint64_t cause) {
     return cause <= TB_DROP_DAMAGE ? causes[cause] : "unknown";
 }
 
-static bool is_drop_cause(const trace_event *event, uint32_t field) {
-    return event->site.kind == TB_DROP && field == DROP_CAUSE;
-}
-
-bool is_text_field(const trace_event *event, uint32_t field) {
-    return event->site.field_types[field] > TB_FLOAT || is_drop_cause(event, field);
-}
-
-tb_bytes field_text(labels *known, const trace_event *event, uint32_t field) {
+static tb_bytes field_text(labels *known, const trace_event *event, uint32_t field) {
     static text_buffer buffer;
     const tb_value *value = &event->values[field];
     uint8_t type = event->site.field_types[field];
-    if (is_drop_cause(event, field)) return text_bytes(cause_text(value->u));
+    if (type == TB_TEXT) return value->bytes;
     if (type == TB_NAME) return label_of_name(known, (tb_name)value->u)->text;
     output *out = restart(&buffer);
-    if (type == TB_TEXT) {
-        put_bytes(out, value->bytes.data, value->bytes.size);
-    } else if (type == TB_BYTES) {
+    if (type == TB_BYTES) {
         put_hex(out, value->bytes);
     } else if (type == TB_STACK) {
         put_stack(out, known, event, &value->stack);
@@ -93,26 +83,48 @@ tb_bytes field_text(labels *known, const trace_event *event, uint32_t field) {
     return collected(&buffer);
 }
 
-const char *cut_text(cut_reason cut) {
-    static const char *const reasons[] = {"", "window", "loss", "gap", "end of stream"};
-    return reasons[cut];
+static void give_text(argument_callback *take, void *context, const char *name, tb_bytes text) {
+    take(context, (tb_field){name, TB_TEXT}, (tb_value){.bytes = text});
 }
 
-uint32_t first_listed_field(uint32_t kind) {
-    return kind >= TB_COUNTER && kind <= TB_FLOW_END;
+void list_arguments(labels *known, const trace_event *event, uint32_t fields,
+                    argument_callback *take, void *context) {
+    static const char *const cuts[] = {"", "window", "loss", "gap", "end of stream"};
+    const type_label *type = fields ? label_of_type(known, &event->site) : NULL;
+    for (; fields; fields &= fields - 1) {
+        uint32_t i = (uint32_t)__builtin_ctz(fields);
+        tb_field field = {type->fields[i], event->site.field_types[i]};
+        if (event->site.kind == TB_DROP && i == DROP_CAUSE)
+            give_text(take, context, field.name, text_bytes(cause_text(event->values[i].u)));
+        else if (field.type > TB_FLOAT)
+            give_text(take, context, field.name, field_text(known, event, i));
+        else
+            take(context, field, event->values[i]);
+    }
+    if (event->cut_start) give_text(take, context, "cut_start", text_bytes(cuts[event->cut_start]));
+    if (event->cut_end) give_text(take, context, "cut_end", text_bytes(cuts[event->cut_end]));
+}
+
+uint32_t listed_fields(const trace_event *event) {
+    uint32_t kind = event->site.kind;
+    uint32_t fields = (uint32_t)((UINT64_C(1) << event->site.field_count) - 1);
+    if (kind == TB_DROP) fields &= ~(1U << DROP_CLOSED | 1U << DROP_OPENED);
+    if (kind == TB_SAMPLE && !event->values[SAMPLE_THREAD].u) fields &= ~(1U << SAMPLE_THREAD);
+    return kind >= TB_COUNTER && kind <= TB_FLOW_END ? fields & ~1U : fields;
 }
 
 uint32_t category_field(labels *known, const trace_event *event) {
-    if (event->site.type == event->site.kind) return NO_FIELD;
+    if (event->site.type == event->site.kind) return 0;
     const type_label *type = label_of_type(known, &event->site);
     for (uint32_t i = 0; i < type->field_count; i++)
-        if (event->site.field_types[i] == TB_NAME && !strcmp(type->fields[i], "cat")) return i;
-    return NO_FIELD;
+        if (event->site.field_types[i] == TB_NAME && !strcmp(type->fields[i], "cat"))
+            return 1U << i;
+    return 0;
 }
 
 tb_bytes category_of(labels *known, const trace_event *event) {
     uint32_t kind = event->site.kind, field = category_field(known, event);
-    if (field != NO_FIELD) return field_text(known, event, field);
+    if (field) return field_text(known, event, (uint32_t)__builtin_ctz(field));
     if (kind == TB_ENTER || kind == TB_SPAN) return text_bytes("span");
     if (is_async(kind) || is_flow(kind)) return text_bytes(is_async(kind) ? "async" : "flow");
     return text_bytes(tb_kind_name(kind) ? tb_kind_name(kind) : "event");
@@ -123,8 +135,12 @@ bool is_metadata(labels *known, const trace_event *event) {
            !strcmp(label_of_type(known, &event->site)->name, "metadata");
 }
 
-bool is_series(const trace_event *counter, uint32_t field) {
-    if (counter->site.field_types[field] <= TB_FLOAT) return true;
-    omit("text fields of counters left out", 1);
-    return false;
+uint32_t series_fields(labels *known, const trace_event *counter) {
+    uint32_t numbers = 0, category = category_field(known, counter);
+    for (uint32_t i = 0; i < counter->site.field_count; i++)
+        if (counter->site.field_types[i] <= TB_FLOAT)
+            numbers |= 1U << i;
+        else if (category != 1U << i)
+            omit("text fields of counters left out", 1);
+    return numbers;
 }

@@ -79,9 +79,7 @@ static void replay(findings *found, const row *told) {
 
 static int print(const findings_style *style, table *told) {
     findings *found = findings_new(style);
-    table_scan *scan = table_scan_open(told, 0);
-    for (const row *r; (r = table_scan_next(scan));) replay(found, r);
-    table_scan_close(scan);
+    for (row *r = first_row(told, 0); r; r = next_row(r)) replay(found, r);
     return findings_finish(found, NULL);
 }
 

@@ -41,15 +41,13 @@ static void send_parcel(key *parcel, int to) {
 static void send_rows(table *rows, int to) {
     key parcel = {0};
     for (unsigned section = 0; section < SORT_SECTIONS; section++) {
-        table_scan *scan = table_scan_open(rows, section);
-        for (const row *r; (r = table_scan_next(scan));) {
+        for (row *r = first_row(rows, section); r; r = next_row(r)) {
             key_number(&parcel, r->key.size);
             key_bytes(&parcel, r->key);
             key_number(&parcel, r->width);
             for (size_t i = 0; i < r->width; i++) key_number(&parcel, r->values[i]);
             if (parcel.size >= PARCEL) send_parcel(&parcel, to);
         }
-        table_scan_close(scan);
     }
     if (parcel.size) send_parcel(&parcel, to);
     send_parcel(&parcel, to);
@@ -112,15 +110,13 @@ void world_settle(claim *claims, size_t count) {
     }
     world_reduce(all);
     ARRAY_OF(loser) losers = {0};
-    table_scan *scan = table_scan_open(all, 0);
     k.size = 0;
-    for (const row *r; !world_rank() && (r = table_scan_next(scan));) {
+    for (row *r = world_rank() ? NULL : first_row(all, 0); r; r = next_row(r)) {
         tb_bytes rest = row_fields(r);
         take_number(&rest);
         if (key_replace(&k, taken(r->key, rest))) continue;
         *ARRAY_PUSH(losers) = (loser){r->values[0], r->values[1]};
     }
-    table_scan_close(scan);
     losers.count = world_largest(losers.count);
     ARRAY_RESERVE(losers, 0);
     MPI_Bcast(losers.items, (int)losers.count * 2, MPI_UINT64_T, 0, MPI_COMM_WORLD);

@@ -48,8 +48,7 @@ void findings_add_problem(table *findings, const tb_problem *problem) {
 }
 
 void findings_tell_problems(table *findings, reading *job) {
-    table_scan *scan = table_scan_open(findings, PROBLEMS);
-    for (const row *r; (r = table_scan_next(scan));) {
+    for (row *r = first_row(findings, PROBLEMS); r; r = next_row(r)) {
         tb_bytes fields = row_fields(r);
         tb_problem problem = {.path = take_text(&fields),
                               .status = (tb_status)r->values[PROBLEM_STATUS],
@@ -62,7 +61,6 @@ void findings_tell_problems(table *findings, reading *job) {
         problem.remedy = take_text(&fields);
         reading_tell(job, &problem);
     }
-    table_scan_close(scan);
 }
 
 void key_label(key *k, label what) {

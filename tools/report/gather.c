@@ -68,17 +68,14 @@ static void show_progress(void *context, uint64_t done, uint64_t total) {
     w->bytes_done = bytes;
 }
 
-static tb_reader_options options_for(worker *w, time_frame frame) {
+static tb_reader_options options_for(worker *w) {
     const planned_file *file = w->share.file;
     tb_reader_options options = w->plan->survey->asked.reading.options;
     options.size = sizeof options;
     options.memory = w->plan->thread_memory / (w->plan->survey->asked.reading.min_duration ? 4 : 2);
-    options.more_paths = NULL;
     options.kinds = file->source->kinds;
     options.type = options.name = NULL;
-    options.flags = 0;
-    options.from = options.from ? frame.from : 0;
-    options.to = options.to ? frame.to : 0;
+    make_window_absolute(&options, w->plan->frame.origin);
     options.context = w;
     options.on_problem = keep_problem;
     options.on_progress = show_progress;
@@ -117,7 +114,7 @@ static void tally_file(worker *w, tb_reader *reader) {
 
 static void read_share(worker *w) {
     const planned_file *file = w->share.file;
-    tb_reader_options options = options_for(w, w->plan->frame);
+    tb_reader_options options = options_for(w);
     uint64_t minimum = w->plan->survey->asked.reading.min_duration;
     w->tally = (tally){.asked = &w->plan->survey->asked,
                        .path = file->source->path,
@@ -129,9 +126,7 @@ static void read_share(worker *w) {
                        .filters = &options};
     tb_reader *reader = tb_reader_open(file->source->path, &options, NULL);
     if (!reader && !w->problems) tool_need(NULL); /* any other failure comes as a problem */
-    if (reader && minimum &&
-        !(w->tally.long_only = long_spans_open(file->source->path, &options, minimum)))
-        exit(STATUS_FAILED);
+    if (reader) w->tally.long_only = long_spans_open(file->source->path, &options, minimum);
     if (reader) tally_file(w, reader);
     long_spans_close(w->tally.long_only);
     tb_reader_close(reader, NULL);
@@ -177,8 +172,7 @@ static table *read_all(plan *p) {
  * both. A hole, time that steps back, or a file that grew meanwhile can break that. Nor does a
  * share know that it is the last, whose open spans last as long as any event. */
 static void check_fit(plan *p, table *found) {
-    table_scan *scan = table_scan_open(found, STREAMS);
-    for (const row *r; (r = table_scan_next(scan));) {
+    for (row *r = first_row(found, STREAMS); r; r = next_row(r)) {
         const uint64_t *v = r->values;
         if (v[STREAM_NUMBERS] == v[STREAM_NEXT] &&
             (!v[STREAM_CUT] || v[STREAM_LAST] == v[STREAM_CLOCK]) &&
@@ -191,7 +185,6 @@ static void check_fit(plan *p, table *found) {
             if (p->files[i].source->report.file_id == file_id && p->files[i].needed == WAY_BLOCKS)
                 p->files[i].needed = WAY_STREAMS;
     }
-    table_scan_close(scan);
 }
 
 static bool choose_slower_ways(plan *p) {

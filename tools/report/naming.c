@@ -76,9 +76,7 @@ static meaning resolve(profile *p, const scope *where, uint64_t time, tb_name na
 
 const meaning *meaning_of(profile *p, const scope *where, uint64_t time, tb_name name,
                           uint64_t frame) {
-    /* The factor is odd, so one subject has another hash in each scope. */
-    uint64_t subject = name ? name : frame;
-    uint64_t hash = subject + (where->id * UINT64_C(2) + !name) * UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t subject = name ? name : frame, hash = id_in_scope(where->id * 2 + !name, subject);
     uint64_t id = id_map_get(&p->meaning_of_frame, hash);
     meaning *m = id ? &p->meanings.items[id - 1] : ARRAY_PUSH(p->meanings);
     if (!id) id_map_set(&p->meaning_of_frame, hash, p->meanings.count);

@@ -58,32 +58,27 @@ static bool add_activity(lane *l, const row *stream, const row *activity) {
 void put_timeline(const summary *s, output *out) {
     put_format(out, ",\n\"timeline\":{\"from\":%" PRIu64 ",\"column\":%" PRIu64 ",\"lanes\":[\n",
                s->frame.from - s->frame.origin, s->frame.column_width);
-    table_scan *streams = table_scan_open(s->findings, STREAMS);
-    table_scan *columns = table_scan_open(s->findings, ACTIVITY);
-    const row *activity = table_scan_next(columns);
+    row *activity = first_row(s->findings, ACTIVITY);
     uint64_t per_lane = (s->streams + MOST_LANES - 1) / MOST_LANES;
     lane l = {0};
-    for (const row *stream; (stream = table_scan_next(streams));) {
+    for (row *stream = first_row(s->findings, STREAMS); stream; stream = next_row(stream)) {
         if (l.streams && l.streams == per_lane) {
             put_lane(s, &l, out);
             put(out, ",\n");
         }
         add_stream(&l, stream);
-        while (activity && add_activity(&l, stream, activity)) activity = table_scan_next(columns);
+        while (activity && add_activity(&l, stream, activity)) activity = next_row(activity);
     }
     if (l.streams) put_lane(s, &l, out);
     put(out, "]}");
-    table_scan_close(streams);
-    table_scan_close(columns);
+    rows_stop(activity);
 }
 
 static uint64_t count_peers(const summary *s) {
     uint64_t ranks = 0;
-    table_scan *scan = table_scan_open(s->findings, MESSAGES);
-    for (const row *r; (r = table_scan_next(scan));)
+    for (row *r = first_row(s->findings, MESSAGES); r; r = next_row(r))
         for (tb_bytes fields = row_fields(r); fields.size;)
             ranks = larger(ranks, take_number(&fields));
-    table_scan_close(scan);
     return ranks;
 }
 
@@ -92,8 +87,7 @@ void put_matrix(const summary *s, output *out) {
     uint64_t ranks = count_peers(s), per_cell = ranks ? (ranks - 1) / MOST_MATRIX_SIDE + 1 : 1;
     uint64_t(*cells)[TRAFFIC_VALUES] =
         tool_need(calloc((size_t)MOST_MATRIX_SIDE * MOST_MATRIX_SIDE, sizeof *cells));
-    table_scan *scan = table_scan_open(s->findings, MESSAGES);
-    for (const row *r; (r = table_scan_next(scan));) {
+    for (row *r = first_row(s->findings, MESSAGES); r; r = next_row(r)) {
         tb_bytes fields = row_fields(r);
         uint64_t sender = take_number(&fields), receiver = take_number(&fields);
         if (!sender || !receiver) continue;
@@ -104,7 +98,6 @@ void put_matrix(const summary *s, output *out) {
         sums[TRAFFIC_BYTES] += larger(sent[TRAFFIC_BYTES], received[TRAFFIC_BYTES]);
         sums[TRAFFIC_TIME] += sent[TRAFFIC_TIME] + received[TRAFFIC_TIME];
     }
-    table_scan_close(scan);
     put_format(out, ",\n\"matrix\":{\"ranks\":%" PRIu64 ",\"per_cell\":%" PRIu64 ",\"cells\":[",
                ranks, per_cell);
     const char *separator = "";

@@ -11,8 +11,7 @@ static bool is_empty(const row *path) {
 static char *choose_event(const summary *s) {
     key event = {0}, chosen = {0};
     uint64_t sum = 0, most = 0, events = 0;
-    table_scan *scan = table_scan_open(s->findings, PATHS);
-    for (const row *r; (r = table_scan_next(scan));) {
+    for (row *r = first_row(s->findings, PATHS); r; r = next_row(r)) {
         tb_bytes rest = row_fields(r);
         bool sampled = *take_text(&rest);
         if (!r->values[0]) continue;
@@ -20,7 +19,6 @@ static char *choose_event(const summary *s) {
         sum = sampled ? sum + r->values[0] : UINT64_MAX;
         if (sum > most) most = sum, key_replace(&chosen, key_view(&event));
     }
-    table_scan_close(scan);
     free(event.data);
     if (events > 1)
         tool_say("folding only %s; choose other samples with --type sample and --name PATTERN",
@@ -41,8 +39,7 @@ static void put_frame(output *out, const char *name, char after) {
 uint64_t put_folded(const summary *s, output *out) {
     char *event = choose_event(s);
     uint64_t lines = 0;
-    table_scan *scan = table_scan_open(s->findings, PATHS);
-    for (const row *r; event && (r = table_scan_next(scan));) {
+    for (row *r = event ? first_row(s->findings, PATHS) : NULL; r; r = next_row(r)) {
         tb_bytes rest = row_fields(r);
         if (strcmp(take_text(&rest), event) != 0 || !r->values[0]) continue;
         owner who = take_owner(&rest);
@@ -59,7 +56,6 @@ uint64_t put_folded(const summary *s, output *out) {
         put_char(out, '\n');
         lines++;
     }
-    table_scan_close(scan);
     free(event);
     return lines;
 }
@@ -146,8 +142,8 @@ void put_flame_graphs(const summary *s, output *out) {
     ARRAY_RESERVE(g.done, 0);
     unsigned graphs = 0;
     put(out, ",\n\"flames\":[");
-    table_scan *scan = table_scan_open(s->findings, PATHS);
-    for (const row *r; (r = table_scan_next(scan));) {
+    row *r = first_row(s->findings, PATHS);
+    for (; r; r = next_row(r)) {
         if (is_empty(r)) continue;
         tb_bytes rest = row_fields(r);
         take_text(&rest);
@@ -163,7 +159,7 @@ void put_flame_graphs(const summary *s, output *out) {
     }
     if (g.event.size) put_flame_graph(&g, s->asked, out);
     put_char(out, ']');
-    table_scan_close(scan);
+    rows_stop(r);
     free(g.event.data);
     free(g.path.data);
     free(g.open.items);

@@ -125,16 +125,17 @@ static uint64_t put_ranked(const summary *s, listing l, unsigned section, const 
     const ranked blank = {.event = "", .label = {"", "", 0}};
     free(add_ranked(&l, s, section, &blank));
     listing_open(&l, name);
-    ranking order;
-    ranking_open(&order, s->asked, s->findings, section);
-    for (const ranked *r; (r = ranking_next(&order));) {
-        char *place = add_ranked(&l, s, section, r);
-        char *heading = r->place ? NULL : heading_of(s->asked, section, r);
+    table *order = rank_rows(s->asked, s->findings, section);
+    ranked r = {0};
+    for (row *found = first_row(order, RANKED); found; found = next_row(found)) {
+        if (!take_ranked(&r, found) || (s->asked->top && r.place > s->asked->top)) continue;
+        char *place = add_ranked(&l, s, section, &r);
+        char *heading = r.place > 1 ? NULL : heading_of(s->asked, section, &r);
         listing_row(&l, heading);
         free(heading);
         free(place);
     }
-    ranking_close(&order);
+    table_free(order);
     listing_close(&l);
     return l.rows;
 }
@@ -170,9 +171,8 @@ static void add_message(listing *l, const summary *s, tb_bytes ranks, const uint
 /* The pairs with most bytes first. */
 static table *order_messages(const summary *s) {
     table *order = findings_table(s->asked->reading.inputs.memory / 4);
-    table_scan *scan = table_scan_open(s->findings, MESSAGES);
     key k = {0};
-    for (const row *r; (r = table_scan_next(scan));) {
+    for (row *r = first_row(s->findings, MESSAGES); r; r = next_row(r)) {
         key_start(&k, MESSAGES);
         key_number(&k,
                    ~larger(r->values[TRAFFIC_BYTES], r->values[TRAFFIC_VALUES + TRAFFIC_BYTES]));
@@ -180,7 +180,6 @@ static table *order_messages(const summary *s) {
         table_add(order, key_view(&k), r->values);
     }
     free(k.data);
-    table_scan_close(scan);
     return order;
 }
 
@@ -189,14 +188,14 @@ uint64_t put_messages(const summary *s, output *out, report_format format) {
     add_message(&l, s, (tb_bytes){0}, (uint64_t[ROW_VALUES]){0});
     listing_open(&l, "messages");
     table *order = order_messages(s);
-    table_scan *scan = table_scan_open(order, MESSAGES);
-    for (const row *r; (!s->asked->top || l.rows < s->asked->top) && (r = table_scan_next(scan));) {
+    row *r = first_row(order, MESSAGES);
+    for (; r && (!s->asked->top || l.rows < s->asked->top); r = next_row(r)) {
         tb_bytes fields = row_fields(r);
         take_number(&fields);
         add_message(&l, s, fields, r->values);
         listing_row(&l, l.rows ? NULL : "Messages");
     }
-    table_scan_close(scan);
+    rows_stop(r);
     table_free(order);
     listing_close(&l);
     return l.rows;

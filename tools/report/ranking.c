@@ -43,11 +43,9 @@ static void add_rank(uint64_t *values, int64_t rank, uint64_t self) {
     values[RANKS_BUSIEST] = (uint64_t)rank;
 }
 
-void ranking_open(ranking *r, const request *asked, table *findings, unsigned section) {
-    *r = (ranking){.order = findings_table(asked->reading.inputs.memory / 4), .top = asked->top};
-    adder a = {.asked = asked, .order = r->order};
-    table_scan *scan = table_scan_open(findings, section);
-    for (const row *found; (found = table_scan_next(scan));) {
+table *rank_rows(const request *asked, table *findings, unsigned section) {
+    adder a = {.asked = asked, .order = findings_table(asked->reading.inputs.memory / 4)};
+    for (row *found = first_row(findings, section); found; found = next_row(found)) {
         tb_bytes subject = row_fields(found), rest = subject;
         take_text(&rest);
         take_label(&rest);
@@ -59,31 +57,19 @@ void ranking_open(ranking *r, const request *asked, table *findings, unsigned se
         if (rank >= 0) add_rank(a.values, rank, found->values[COST_SELF]);
     }
     add_subject(&a);
-    table_scan_close(scan);
     free(a.subject.data);
     free(a.scratch.data);
-    r->scan = table_scan_open(r->order, RANKED);
+    return a.order;
 }
 
-const ranked *ranking_next(ranking *r) {
-    ranked *current = &r->current;
-    for (const row *found; (found = table_scan_next(r->scan));) {
-        tb_bytes rest = row_fields(found);
-        current->event = take_text(&rest);
-        current->owner = take_owner(&rest);
-        memcpy(rest.size ? current->values : current->whole, found->values, sizeof current->whole);
-        if (!rest.size) r->places = 0;
-        if (!rest.size || (r->top && r->places == r->top)) continue;
-        take_number(&rest);
-        take_number(&rest);
-        current->label = take_label(&rest);
-        current->place = r->places++;
-        return current;
-    }
-    return NULL;
-}
-
-void ranking_close(ranking *r) {
-    table_scan_close(r->scan);
-    table_free(r->order);
+bool take_ranked(ranked *current, const row *found) {
+    tb_bytes rest = row_fields(found);
+    current->event = take_text(&rest);
+    current->owner = take_owner(&rest);
+    memcpy(rest.size ? current->values : current->whole, found->values, sizeof current->whole);
+    current->place = rest.size ? current->place + 1 : 0;
+    take_number(&rest);
+    take_number(&rest);
+    current->label = take_label(&rest);
+    return current->place;
 }

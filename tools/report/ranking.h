@@ -12,20 +12,15 @@ typedef struct {
     const char *event;
     owner owner;
     label label;
-    uint64_t place; /* in its profile, from 0 */
+    uint64_t place; /* in its profile, from 1 */
     uint64_t values[ROW_VALUES];
     uint64_t whole[ROW_VALUES]; /* the sum over its profile */
 } ranked;
 
-typedef struct {
-    table *order;
-    table_scan *scan;
-    uint64_t top, places;
-    ranked current;
-} ranking;
+/* A new table, with them in RANKED. */
+table *rank_rows(const request *asked, table *findings, unsigned section);
 
-void ranking_open(ranking *r, const request *asked, table *findings, unsigned section);
-const ranked *ranking_next(ranking *r);
-void ranking_close(ranking *r);
+/* For each of its rows in turn. False for one that only starts a profile. */
+bool take_ranked(ranked *current, const row *found);
 
 #endif

@@ -78,9 +78,9 @@ uint32_t span_function(tally *t, const timeline *line, const tb_site *site, uint
     profile *p = &t->profile;
     scope where = scope_of_spans(p, line->stream);
     const meaning *m = meaning_of(p, &where, time, site->name, site->frame);
-    uint32_t outermost = p->chains.items[m->first + m->count - 1];
+    uint32_t id = p->chains.items[m->first];
     *lasts = m->from <= time && end < m->until;
-    return tally_selects(t, line->stream->file, site, profile_name(p, outermost)) ? outermost : 0;
+    return tally_selects(t, line->stream->file, site, profile_name(p, id)) ? id : 0;
 }
 
 static uint32_t function_of(tally *t, const timeline *line, tb_span span) {

@@ -54,9 +54,8 @@ void summary_make(summary *s, const survey *found) {
     *s = (summary){&found->asked, found->findings, survey_frame(found), .first = UINT64_MAX};
     const unsigned sections[] = {FACTS, PROBLEMS, STREAMS, MESSAGES, COLLECTIVES};
     for (size_t i = 0; i < sizeof sections / sizeof *sections; i++) {
-        table_scan *scan = table_scan_open(s->findings, sections[i]);
-        for (const row *r; (r = table_scan_next(scan));) add_row(s, sections[i], r);
-        table_scan_close(scan);
+        for (row *r = first_row(s->findings, sections[i]); r; r = next_row(r))
+            add_row(s, sections[i], r);
     }
     if (s->first > s->last) s->first = s->last = s->frame.from;
     output *missing = memory_output();

@@ -5,11 +5,6 @@ struct table {
     sorter *rows;
 };
 
-struct table_scan {
-    sort_scan *records;
-    row row;
-};
-
 static void combine(const void *shapes, const sort_record *into, const uint64_t *values) {
     row_combine(((const row_shape *)shapes)[*(const uint8_t *)into->words], record_data(into),
                 values);
@@ -31,29 +26,27 @@ void table_add(table *t, tb_bytes row_key, const uint64_t *values) {
     sorter_combine(t->rows, row_key, values, ((size_t)shape.sums + shape.maxima) * sizeof *values);
 }
 
-table_scan *table_scan_open(table *t, unsigned section) {
-    table_scan *scan = tool_need(malloc(sizeof *scan));
-    scan->records = sort_scan_open(t->rows, section);
-    return scan;
+row *first_row(table *t, unsigned section) {
+    row *r = tool_need(malloc(sizeof *r));
+    r->scan = sort_scan_open(t->rows, section);
+    return next_row(r);
 }
 
-const row *table_scan_next(table_scan *scan) {
-    const sort_record *record = sort_scan_next(scan->records);
-    if (!record) return NULL;
-    scan->row = (row){record_key(record), record_data(record), whole_words(record->data_size)};
-    return &scan->row;
+row *next_row(row *r) {
+    const sort_record *record = sort_scan_next(r->scan);
+    if (!record) return rows_stop(r), NULL;
+    *r = (row){record_key(record), record_data(record), whole_words(record->data_size), r->scan};
+    return r;
 }
 
-void table_scan_close(table_scan *scan) {
-    sort_scan_close(scan->records);
-    free(scan);
+void rows_stop(row *r) {
+    if (r) sort_scan_close(r->scan);
+    free(r);
 }
 
 void table_absorb(table *t, table *other) {
-    for (unsigned section = 0; section < SORT_SECTIONS; section++) {
-        table_scan *scan = table_scan_open(other, section);
-        for (const row *r; (r = table_scan_next(scan));) table_add(t, r->key, r->values);
-        table_scan_close(scan);
-    }
+    for (unsigned section = 0; section < SORT_SECTIONS; section++)
+        for (row *r = first_row(other, section); r; r = next_row(r))
+            table_add(t, r->key, r->values);
     table_free(other);
 }

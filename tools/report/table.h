@@ -18,6 +18,7 @@ typedef struct {
     tb_bytes key;
     const uint64_t *values;
     size_t width;
+    sort_scan *scan;
 } row;
 
 static inline void row_combine(row_shape shape, uint64_t *into, const uint64_t *values) {
@@ -31,7 +32,6 @@ static inline tb_bytes row_fields(const row *r) {
 }
 
 typedef struct table table;
-typedef struct table_scan table_scan;
 
 table *table_new(const row_shape *shapes, size_t memory);
 void table_free(table *t);
@@ -40,9 +40,10 @@ void table_add(table *t, tb_bytes row_key, const uint64_t *values);
 /* Adds all rows of `other`, and frees it. */
 void table_absorb(table *t, table *other);
 
-/* The rows of a section in the order of their keys. Add none while a scan is open. */
-table_scan *table_scan_open(table *t, unsigned section);
-const row *table_scan_next(table_scan *scan);
-void table_scan_close(table_scan *scan);
+/* The rows of a section in the order of their keys, then NULL. Each replaces the one before. To
+ * end sooner, call rows_stop. Add no row meanwhile. */
+row *first_row(table *t, unsigned section);
+row *next_row(row *r);
+void rows_stop(row *r); /* takes NULL */
 
 #endif

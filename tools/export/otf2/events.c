@@ -14,46 +14,34 @@ typedef struct {
 
 typedef struct {
     lane_sink sink;
-    source_file *source;
     otf2_archive archive;
     OTF2_AttributeList *attributes; /* of the next record, whose writing empties it */
     object_keys names;              /* of those */
     id_map first_locations;         /* by rank, plus 1: for ranks that have no messages */
 } otf2_export;
 
-static void add_attribute(otf2_export *self, const char *name, OTF2_Type type,
-                          OTF2_AttributeValue value) {
-    OTF2_AttributeRef attribute =
-        archive_attribute(&self->archive, distinct_key(&self->names, name), type);
-    archive_require(&self->archive,
-                    OTF2_AttributeList_AddAttribute(self->attributes, attribute, type, value));
-}
-
-static void add_text(otf2_export *self, const char *name, tb_bytes text) {
-    add_attribute(self, name, OTF2_TYPE_STRING,
-                  (OTF2_AttributeValue){.stringRef = archive_string(&self->archive, text)});
+static void add_attribute(void *context, tb_field field, tb_value value) {
+    static const OTF2_Type types[] = {[TB_UNSIGNED] = OTF2_TYPE_UINT64,
+                                      [TB_SIGNED] = OTF2_TYPE_INT64,
+                                      [TB_FLOAT] = OTF2_TYPE_DOUBLE,
+                                      [TB_TEXT] = OTF2_TYPE_STRING};
+    otf2_export *self = context;
+    otf2_archive *archive = &self->archive;
+    OTF2_Type type = types[field.type];
+    OTF2_AttributeValue held = {.uint64 = value.u};
+    if (field.type == TB_TEXT) held.stringRef = archive_string(archive, value.bytes);
+    OTF2_AttributeRef name =
+        archive_attribute(archive, distinct_key(&self->names, field.name), type);
+    archive_require(archive, OTF2_AttributeList_AddAttribute(self->attributes, name, type, held));
 }
 
 /* The fields from `first` on, and the marks of a cut. */
 static OTF2_AttributeList *attributes_of(otf2_export *self, const trace_event *event,
                                          uint32_t first) {
-    static const OTF2_Type numbers[] = {[TB_UNSIGNED] = OTF2_TYPE_UINT64,
-                                        [TB_SIGNED] = OTF2_TYPE_INT64,
-                                        [TB_FLOAT] = OTF2_TYPE_DOUBLE};
-    if (!has_annotations(event)) return NULL;
+    if (!has_arguments(event)) return NULL;
     self->names.count = 0;
-    labels *known = self->source->labels;
-    for (uint32_t i = first; i < event->site.field_count; i++) {
-        if (!is_listed_field(event, i)) continue;
-        const char *name = label_of_type(known, &event->site)->fields[i];
-        if (is_text_field(event, i))
-            add_text(self, name, field_text(known, event, i));
-        else
-            add_attribute(self, name, numbers[event->site.field_types[i]],
-                          (OTF2_AttributeValue){.uint64 = event->values[i].u});
-    }
-    if (event->cut_start) add_text(self, "cut_start", text_bytes(cut_text(event->cut_start)));
-    if (event->cut_end) add_text(self, "cut_end", text_bytes(cut_text(event->cut_end)));
+    list_arguments(self->sink.source->labels, event, listed_fields(event) >> first << first,
+                   add_attribute, self);
     return self->attributes;
 }
 
@@ -66,8 +54,9 @@ static uint32_t rank_of(otf2_export *self, int64_t rank) {
 static OTF2_CommRef communicator_of(otf2_export *self, lane *on, const trace_event *event) {
     archive_note_rank(&self->archive, on->track->info.rank, ((otf2_lane *)on->user)->location);
     tb_name group = (tb_name)event->values[MESSAGE_GROUP].u;
-    tb_bytes name = group ? label_of_name(self->source->labels, group)->text : text_bytes("world");
-    return archive_communicator(&self->archive, self->source->file, name);
+    tb_bytes name =
+        group ? label_of_name(self->sink.source->labels, group)->text : text_bytes("world");
+    return archive_communicator(&self->archive, self->sink.source->file, name);
 }
 
 static OTF2_ErrorCode write_message(otf2_export *self, lane *on, const trace_event *event) {
@@ -105,7 +94,7 @@ static int collective_operation(otf2_export *self, const trace_event *event) {
                                                 "create_handle_and_allocate",
                                                 "destroy_handle_and_deallocate",
                                                 NULL};
-    const char *name = event_label(self->source->labels, event)->text.data;
+    const char *name = event_label(self->sink.source->labels, event)->text.data;
     if (!strncasecmp(name, "MPI_", 4)) name += 4;
     if (*name == 'I' || *name == 'i') name++;
     for (int i = 0; in_otf2_order[i]; i++)
@@ -138,7 +127,7 @@ static OTF2_ErrorCode write_begin(otf2_export *self, lane *on, const trace_event
                                                on->time, OTF2_MEASUREMENT_OFF);
     default: break;
     }
-    label *name = event_label(self->source->labels, event);
+    label *name = event_label(self->sink.source->labels, event);
     if (!name->ids[0]) name->ids[0] = frames_number(&self->archive.frames, name->text);
     OTF2_RegionRef region = *ARRAY_PUSH(state->regions) = name->ids[0] - 1;
     return OTF2_EvtWriter_Enter(state->writer, attributes_of(self, event, 0), on->time, region);
@@ -171,7 +160,7 @@ static OTF2_ErrorCode write_point(otf2_export *self, lane *on, const trace_event
         return OTF2_SUCCESS;
     }
     OTF2_AttributeList *attributes = attributes_of(self, event, 0);
-    tb_bytes name = event_label(self->source->labels, event)->text;
+    tb_bytes name = event_label(self->sink.source->labels, event)->text;
     if (kind == TB_PAUSE || kind == TB_RESUME)
         return OTF2_EvtWriter_MeasurementOnOff(writer, attributes, on->time,
                                                kind == TB_PAUSE ? OTF2_MEASUREMENT_OFF
@@ -186,7 +175,7 @@ static OTF2_ErrorCode write_point(otf2_export *self, lane *on, const trace_event
         return OTF2_EvtWriter_ParameterString(writer, attributes, on->time, INSTANT_PARAMETER,
                                               archive_string(archive, name));
     OTF2_InterruptGeneratorRef generator = archive_generator(archive, name);
-    frames_expand(&archive->frames, self->source, event);
+    frames_expand(&archive->frames, self->sink.source, event);
     /* Nothing says which frames the last sample shared, so all count as new. */
     uint32_t unwound = (uint32_t)archive->frames.stack.count + 1;
     return OTF2_EvtWriter_CallingContextSample(writer, attributes, on->time,
@@ -229,16 +218,10 @@ static void close_lane(lane_sink *sink, lane *on) {
     free(state);
 }
 
-static void begin_file(lane_sink *sink, source_file *source) {
-    otf2_export *self = (otf2_export *)sink;
-    self->source = source;
-    frames_restart(&self->archive.frames);
-}
-
 int export_otf2(const export_job *job) {
     size_t memory = job->input->inputs.memory;
-    otf2_export self = {.sink = {begin_file, open_lane, take_begin, take_end, take_point,
-                                 close_lane, .most_open_lanes = 1 + memory / 4 / OTF2_WRITER_COST},
+    otf2_export self = {.sink = {open_lane, take_begin, take_end, take_point, close_lane,
+                                 .most_open_lanes = 1 + memory / 4 / OTF2_WRITER_COST},
                         .attributes = tool_need(OTF2_AttributeList_New())};
     archive_open(&self.archive, job);
     int status = read_nested(job->input, &self.sink, memory / 8);
