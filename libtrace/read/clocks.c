@@ -69,7 +69,7 @@ static NEVER_INLINE void seek_segment(clock_map *own, uint64_t ticks) {
     own->last_used = low;
 }
 
-static ALWAYS_INLINE uint64_t convert(clock_map *own, uint64_t ticks) {
+static uint64_t convert(clock_map *own, uint64_t ticks) {
     if (!own) return ticks;
     const segment *from = &own->segments.items[own->last_used];
     if (UNLIKELY(ticks < from->ticks ||
@@ -100,18 +100,22 @@ bool summary_times(trace *source, const summary *contents, tb_range *times) {
     return times->first <= times->last;
 }
 
-/* Nearly all times lie in the segment of the one before, and too near its start to overflow. */
-static void convert_times(clock_map *own, uint64_t *times, size_t count) {
-    for (size_t i = 0; i < count;) {
-        times[i] = convert(own, times[i]);
-        const segment *place = &own->segments.items[own->last_used], from = *place;
-        uint64_t reach = (UINT64_MAX - from.nanoseconds) / saturating_add(from.whole, 1);
-        reach =
-            lesser(reach, (own->last_used + 1 < own->segments.count ? place[1].ticks : UINT64_MAX) -
-                              from.ticks);
-        for (uint64_t distance; ++i < count && (distance = times[i] - from.ticks) < reach;)
-            times[i] = from.nanoseconds + distance * from.whole +
-                       (uint64_t)((uint128)distance * from.fraction >> 64);
+/* Nearly all runs lie in one segment, and too near its start to overflow. */
+static void convert_times(clock_map *own, const run_header *run, uint64_t *times) {
+    seek_segment(own, run->low);
+    const segment *place = &own->segments.items[own->last_used], from = *place;
+    uint64_t until = own->last_used + 1 < own->segments.count ? place[1].ticks : UINT64_MAX;
+    uint64_t reach = (UINT64_MAX - from.nanoseconds) / saturating_add(from.whole, 1);
+    const size_t count = run->count;
+    if (run->low < from.ticks || run->high >= until || run->high - from.ticks >= reach) {
+        for (size_t i = 0; i < count; i++) times[i] = convert(own, times[i]);
+        return;
+    }
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) {
+        uint64_t distance = times[i] - from.ticks;
+        times[i] = from.nanoseconds + distance * from.whole +
+                   (uint64_t)((uint128)distance * from.fraction >> 64);
     }
 }
 
@@ -126,7 +130,7 @@ static void convert_run(clock_map *own, const block *decoded, block_run *run) {
                         convert(own, run->times[i]);
         values += site->field_count;
     }
-    convert_times(own, run->times, header->count);
+    convert_times(own, header, run->times);
     for (size_t i = 0; i < header->open_count; i++)
         run->open[i].time = convert(own, run->open[i].time);
     header->since = convert(own, header->since);

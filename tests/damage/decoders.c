@@ -1,7 +1,9 @@
 /* The edges of single decoders, which no change of one number in a whole file reaches. */
 #include <zlib.h>
+#include <zstd.h>
 
 #include "damage/image.h"
+#include "format/block_builder.h"
 #include "format/definition.h"
 #include "format/directory.h"
 #include "format/footer.h"
@@ -183,4 +185,77 @@ Test(decoders, varints_of_every_length_have_one_spelling) {
             cr_assert(cursor_varint(&in) == 0 && in.failed, "%u bits", bits);
         }
     }
+}
+
+/* A journal record of the first defined type, with numbers for fields. */
+static size_t add_defined(block_builder *builder, track *line, uint64_t kind, uint64_t count,
+                          uint64_t last_type) {
+    uint64_t words[3 + TB_MAX_FIELDS] = {htole64(KIND_SLOTS << TYPE_SHIFT),
+                                         htole64(kind | count << KIND_BITS)};
+    bool is_wide = count > TYPES_IN_A_WORD;
+    words[1 + is_wide] |=
+        htole64((last_type - 1) << (PACKED_TYPES_SHIFT + (count - 1) % TYPES_IN_A_WORD * 3));
+    return builder_add(builder, line, words, 2 + is_wide + count);
+}
+
+Test(decoders, a_type_keeps_one_layout_in_a_block) {
+    budget memory = {.limit = SIZE_MAX};
+    block_builder *builder = builder_new(&memory, TB_UNCOMPRESSED);
+    track line = {.stream = 1};
+    cr_assert_eq(add_defined(builder, &line, TB_INSTANT, 20, TB_SIGNED), 23);
+    cr_assert_eq(add_defined(builder, &line, TB_INSTANT, 20, TB_FLOAT), 0);
+    cr_assert_eq(add_defined(builder, &line, TB_INSTANT, 2, TB_SIGNED), 0);
+    cr_assert_eq(add_defined(builder, &line, TB_INSTANT, 20, TB_SIGNED), 23);
+    builder_finish(builder);
+    builder_reset(builder);
+    cr_assert_eq(add_defined(builder, &line, KIND_SLOTS - 1, 1, TB_FLOAT), 0, "it is no duration");
+    cr_assert_eq(add_defined(builder, &line, KIND_SLOTS - 1, 1, TB_UNSIGNED), 3);
+    builder_free(builder);
+}
+
+Test(decoders, a_block_is_as_it_was_when_memory_for_open_spans_runs_out) {
+    const uint64_t enter = htole64(short_record(TAG_ENTER_ID, 1, 1000));
+    const uint64_t far[] = {htole64(TB_ENTER << TYPE_SHIFT | FAR_TIME), 0};
+    image payloads[2];
+    for (size_t is_refused = 0; is_refused < 2; is_refused++) {
+        budget memory = {0};
+        block_builder *builder = builder_new(&memory, TB_UNCOMPRESSED);
+        track line = {.stream = 1};
+        if (is_refused)
+            cr_assert(!builder_add(builder, &line, &enter, 1) &&
+                      !builder_add(builder, &line, far, 2));
+        memory.limit = SIZE_MAX;
+        cr_assert(builder_add(builder, &line, &enter, 1) && builder_add(builder, &line, far, 2));
+        sink payload = builder_finish(builder);
+        payloads[is_refused] = image_of(payload.start, sink_size(&payload));
+        builder_free(builder);
+        ARRAY_FREE(&memory, &line.spans);
+    }
+    cr_assert(image_equals(payloads[0], payloads[1]));
+    image_free(&payloads[0]), image_free(&payloads[1]);
+}
+
+Test(decoders, a_zstd_part_is_one_frame) {
+    const char zeros[200] = {0};
+    uint8_t stored[200], decoded[2 * sizeof zeros];
+    size_t size = ZSTD_compress(stored, sizeof stored / 2, zeros, sizeof zeros, 1);
+    memcpy(stored + size, stored, size);
+    unpacker with = {.memory = &(budget){0}};
+    cr_assert(
+        part_decode(&with, TB_ZSTD, (part){sizeof zeros, cursor_over(stored, size)}, decoded));
+    cr_assert_not(part_decode(&with, TB_ZSTD, (part){sizeof decoded, cursor_over(stored, 2 * size)},
+                              decoded));
+    unpacker_free(&with);
+}
+
+Test(decoders, tables_of_later_sections_are_indexed) {
+    summary contents;
+    frame later = {{.section = SECTION_SLOTS - 1}, .payload = BYTES("\x07\x02\x02\x02\0\0")};
+    cr_assert(summary_of_frame(&contents, &later) && summary_has(&contents, SECTION_SLOTS - 1));
+    cr_assert(contents.ranges[SECTION_SLOTS - 1].first == 7 &&
+              contents.ranges[SECTION_SLOTS - 1].last == 8);
+    later.payload = BYTES("");
+    cr_assert(summary_of_frame(&contents, &later) && !contents.present);
+    later.header.section = 0;
+    cr_assert(summary_of_frame(&contents, &later) && !contents.present);
 }

@@ -199,6 +199,8 @@ Test(definitions, clocks_interpolate_extend_and_compose) {
         cr_assert_eq(tb_nanoseconds(event->stream->file, 3, ticks[i]), event->time);
         cr_assert(event->values->u == (i == 2 ? 2000 : 0) && event->stream->thread == 0);
     }
+    cr_assert(tb_nanoseconds(NULL, 3, 7) == 7 &&
+              tb_nanoseconds(tb_reader_file(reader, 0), TB_MAX_CLOCKS, 7) == 7);
     cr_assert_str_eq(expect(0, "tbdump -j --from 1100ns --to 2100ns result | jq -j .number"), "24");
 }
 
