@@ -300,14 +300,14 @@ static void put_point(lane_sink *sink, lane *on, const trace_event *event) {
 int export_perfetto(const export_job *job) {
     size_t memory = job->input->inputs.memory;
     dictionary empty = {.memory = memory / 32};
-    perfetto self = {
-        .sink = {open_lane, begin_slice, end_slice, put_point, close_lane, SIZE_MAX, true},
-        .file = export_create(job, ends_with(job->name, ".gz")),
-        .tracks = empty,
-        .names = empty,
-        .keys = empty,
-        .callstacks = empty,
-        .frames = {&self, define_frame, .positions = empty}};
+    perfetto self = {.sink = {open_lane, begin_slice, end_slice, put_point, close_lane, SIZE_MAX,
+                              .points_in_any_order = true},
+                     .file = export_create(job, ends_with(job->name, ".gz")),
+                     .tracks = empty,
+                     .names = empty,
+                     .keys = empty,
+                     .callstacks = empty,
+                     .frames = {&self, define_frame, .positions = empty}};
     packet first = begin_packet(&self.definitions, STATE_CLEARED, PACKET_INTERNED);
     proto_end(&self.definitions, begin_entry(&self.definitions, INTERNED_MAPPINGS, ONLY_MAPPING));
     end_definition(&self, first);

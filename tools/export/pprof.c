@@ -279,7 +279,8 @@ static void put_summary(pprof *self) {
 int export_pprof(const export_job *job) {
     size_t memory = job->input->inputs.memory;
     dictionary empty = {.memory = memory / 32};
-    pprof self = {.sink = {open_lane, begin_span, end_span, take_point, close_lane, SIZE_MAX, true},
+    pprof self = {.sink = {open_lane, begin_span, end_span, take_point, close_lane, SIZE_MAX,
+                           .points_in_any_order = true},
                   .file = export_create(job, true),
                   .strings = empty,
                   .frames = {&self, define_location, .positions = empty},

@@ -119,8 +119,9 @@ static error_t refuse_output(int option, char *text, struct argp_state *state) {
 static int run_job(int argc, char **argv, const struct argp *options) {
     const struct argp_child children[] = {{options, 0, NULL, 0}, {0}};
     check_request asked = {0};
-    mpi_parse(&(struct argp){NULL, refuse_output, "PATH...", .children = children}, argc, argv,
-              &asked);
+    mpi_parse(&(struct argp){NULL, refuse_output, "PATH...",
+                             "As tbcheck or tbrepair, but without -o.", .children = children},
+              argc, argv, &asked);
     file_list files = share_files(&asked.given);
     recording r = {.told = table_new(shapes, asked.given.memory / 16)};
     do_files(&asked.style, &files, &r);
