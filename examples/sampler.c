@@ -32,7 +32,7 @@ int main(void) {
     if (!writer) return fprintf(stderr, "%s\n", error.message), 1;
     /* All that may lock or allocate happens here, outside the handler. */
     tb_stream_options options = {.size = sizeof options, .name = "main", .flags = TB_SIGNAL_SAFE};
-    if (!(stream = tb_stream_open_with(writer, &options))) return 1;
+    if (!(stream = tb_stream_open_with(writer, &options, NULL))) return 1;
     cpu = tb_intern(writer, "cpu");
 
     sigaction(SIGPROF,

@@ -107,9 +107,10 @@ static void write_events(program *run, timeline *line, uint64_t code, size_t rep
                                 site,
                                 specimen_digest_values(&site, values),
                                 false};
-        tb_status status = site.frame
-                               ? tb_write_frame(line->handle, line->time, type, site.frame, values)
-                               : tb_write(line->handle, line->time, type, site.name, values);
+        tb_status status = site.frame ? tb_write_frame(line->handle, line->time, type, site.frame,
+                                                       values, site.field_count)
+                                      : tb_write(line->handle, line->time, type, site.name, values,
+                                                 site.field_count);
         require_kept(status ? "a valid event was refused" : NULL);
         follow_spans(run, line, &event, values);
         run->list->events[run->list->count++] = event;
@@ -134,7 +135,7 @@ static void define_name(program *run) {
     tb_definition name = {TB_SECTION_STRINGS,
                           .string = {(const char *)pool, next_number(run) % (TB_MAX_TEXT + 1)}};
     if (list->definition_count == SPECIMEN_DEFINITIONS) return;
-    name.id = tb_define(run->writer, &name);
+    name.id = tb_define(run->writer, &name, NULL);
     run->names = (tb_name)greater(run->names, name.id);
     list->definitions[list->definition_count++] =
         (specimen_definition){name.section, name.id, specimen_digest_definition(&name)};
@@ -178,7 +179,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     tb_writer_options options = {sizeof options, 4 << 20, .codec = (tb_codec)(next_byte(&run) % 3),
                                  .flags = TB_NO_THREAD};
     run.writer = tb_writer_open(result, &options, NULL);
-    tb_define(run.writer, &(tb_definition){TB_SECTION_LOCATIONS, .location = {.function = "f"}});
+    tb_define(run.writer, &(tb_definition){TB_SECTION_LOCATIONS, .location = {.function = "f"}},
+              NULL);
     while (cursor_left(&run.in)) make_call(&run);
     read_back(run.list, result, TB_LIVE);
     result_image left = result_load(result);

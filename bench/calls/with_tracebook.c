@@ -15,7 +15,7 @@ write_calls(const call_trace *trace, const char *directory, tb_codec codec, time
     tb_stream_options main_thread = {.size = sizeof main_thread,
                                      .name = "main",
                                      .clock = times == FROM_TICKS ? TB_TICKS_CLOCK : 0};
-    tb_stream *stream = tb_stream_open_with(writer, &main_thread);
+    tb_stream *stream = tb_stream_open_with(writer, &main_thread, NULL);
     for (uint32_t i = 0; i < trace->functions; i++) {
         char name[32];
         snprintf(name, sizeof name, "function_%u", i);

@@ -39,7 +39,7 @@ int main(int argc, char **argv) {
     tb_writer_options options = {.size = sizeof options, .flags = TB_NEVER_DROP};
     tb_writer *writer = tb_writer_open(argv[1], &options, NULL);
     tb_stream *stream = tb_stream_open(writer, "main");
-    tb_define(writer, &libc);
+    tb_define(writer, &libc, NULL);
     bool by_calls = strcmp(argv[2], "calls") == 0;
     for (uint64_t i = 0; i < events; i++) {
         uint64_t leaf = by_calls && i % 2 ? 0 : pick(i, events, addresses), frames[DEPTH];

@@ -22,8 +22,10 @@ static void write_streams(const call_trace *trace, size_t each) {
             tb_set_property(writer = open_writer("ours", trace->functions), "rank", text);
         }
         tb_stream *stream = tb_stream_open_with(
-            writer, &(tb_stream_options){
-                        .size = sizeof(tb_stream_options), .name = "worker", .thread = i + 1});
+            writer,
+            &(tb_stream_options){
+                .size = sizeof(tb_stream_options), .name = "worker", .thread = i + 1},
+            NULL);
         OTF2_EvtWriter *events = OTF2_Archive_GetEvtWriter(archive, i);
         uint64_t time = FIRST_TIME;
         for (const call *own = trace->calls + i * each, *end = own + each; own < end; own++) {

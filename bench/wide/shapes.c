@@ -53,19 +53,20 @@ static inline __attribute__((always_inline)) void write_ours(shape which, const 
         if (which == FIELDS)
             tb_write(stream, time, type, id + 1,
                      (tb_value[]){
-                         {.u = noise(i) % 4096}, {.f = id / 8.0}, {.u = 0x7f0000000000 + 16 * i}});
+                         {.u = noise(i) % 4096}, {.f = id / 8.0}, {.u = 0x7f0000000000 + 16 * i}},
+                     3);
         if (which == TEXT)
             tb_write(
                 stream, time, type, 0,
-                &(tb_value){.bytes = {texts[noise(i) % TEXTS], strlen(texts[noise(i) % TEXTS])}});
+                &(tb_value){.bytes = {texts[noise(i) % TEXTS], strlen(texts[noise(i) % TEXTS])}},
+                1);
         if (which == COUNTERS) tb_counter(stream, time, id % 8 + 1, (int64_t)(total += own->delta));
         if (which == MESSAGES)
-            tb_write(stream, time, TB_SEND, 0,
-                     (tb_value[]){{.u = noise(i) % 2000},
-                                  {.i = id % 64},
-                                  {.i = id % 4},
-                                  {.u = 8 * id},
-                                  {.u = 1}});
+            tb_write(
+                stream, time, TB_SEND, 0,
+                (tb_value[]){
+                    {.u = noise(i) % 2000}, {.i = id % 64}, {.i = id % 4}, {.u = 8 * id}, {.u = 1}},
+                5);
         if (which == STACKS)
             tb_sample(stream, time, 1, (tb_stack){stack_of(own), STACK_DEPTH, 0}, 1);
         if (which == NAMES && i % 2 == 0) snprintf(name, sizeof name, "request-%zu", i / 2);

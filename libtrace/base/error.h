@@ -11,7 +11,8 @@ tb_status fail(tb_error *error, tb_status status, const char *format, ...)
 tb_status fail_system(tb_error *error, int code, const char *path, const char *action);
 
 static inline tb_status succeed(tb_error *error) {
-    return fail(error, TB_OK, "%s", "");
+    if (error) error->status = TB_OK, error->system_error = 0, error->message[0] = 0;
+    return TB_OK;
 }
 
 /* What to do about an errno. */

@@ -135,7 +135,7 @@ static void decode_open_spans(decoding *job, const block_run *run) {
     cursor *in = &job->parts[PART_OPEN];
     uint64_t time = run->header.since;
     for (size_t i = run->header.open_count; i--;) {
-        tb_span *span = &run->open[i];
+        tb_open_span *span = &run->open[i];
         label_decode(in, &job->open_labels, cursor_at_most(in, LABEL_FRAME), &span->name,
                      &span->frame);
         span->time = time = cursor_delta(in, time);

@@ -11,7 +11,7 @@ typedef struct {
     uint64_t *times;
     const uint16_t *tokens;
     tb_value *values;
-    tb_span *open; /* outermost first */
+    tb_open_span *open; /* outermost first */
 } block_run;
 
 /* A zeroed one is ready, and it can be used again. */
@@ -24,7 +24,7 @@ typedef struct {
     ARRAY_OF(uint16_t) tokens;
     ARRAY_OF(uint64_t) times;
     ARRAY_OF(tb_value) values;
-    ARRAY_OF(tb_span) open;
+    ARRAY_OF(tb_open_span) open;
     ARRAY_OF(uint64_t) last_values;
     ARRAY_OF(uint32_t) last_values_of;
     stack_decoder stacks;

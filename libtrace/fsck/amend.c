@@ -63,20 +63,27 @@ static int start(tb_amender *amender) {
     return code ? code : registry_start(&amender->names);
 }
 
-uint32_t tb_amend(tb_amender *amender, const tb_definition *definition) {
+static tb_status refuse_null(tb_error *error) {
+    return fail(error, TB_INVALID, "there is no amender; see why tb_amend_open failed");
+}
+
+uint32_t tb_amend(tb_amender *amender, const tb_definition *definition, tb_error *error) {
     PROTECT_HOST;
-    if (!amender || !definition || !section_is_open_to_callers(definition->section)) return 0;
+    if (!amender) return refuse_null(error), 0;
+    if (!definition_is_open_to_callers(definition, error)) return 0;
     if (!amender->started) amender->failure = start(amender);
-    if (amender->failure) return 0;
+    if (amender->failure)
+        return fail_system(error, amender->failure, amender->source->file->path, "add to it"), 0;
     uint32_t id = registry_define(&amender->names, definition);
-    if (!id && amender->names.failure != EINVAL) amender->failure = amender->names.failure;
-    return id;
+    if (id) return succeed(error), id;
+    if (registry_tell_failure(&amender->names, definition->section, error) != TB_INVALID)
+        amender->failure = amender->names.failure;
+    return 0;
 }
 
 tb_status tb_amend_close(tb_amender *amender, tb_error *error) {
     PROTECT_HOST;
-    if (!amender)
-        return fail(error, TB_INVALID, "there is no amender; see why tb_amend_open failed");
+    if (!amender) return refuse_null(error);
     int code = amender->failure;
     if (amender->started && !code) code = registry_finish(&amender->names);
     if (amender->job.out.appended && !code) code = resume_close(&amender->job, amender->source);

@@ -4,15 +4,15 @@
  *
  * Rules that hold for every call:
  * - Nothing aborts, prints or raises a signal, and errno is left as it was.
- * - A failed open gives NULL and a failed definition gives 0: a value was wrong or too large, or
- *   there was no room (memory, disk, the data limit). Later calls refuse both safely.
+ * - A failed open gives NULL, and a failed definition 0. A call that needs one refuses those
+ * safely. Where 0 means "none" or a default, as for a process, it is taken as that: check for it.
  * - `options` and `error` may be NULL. An options structure starts with its size, and zero means
  *   the default: `tb_writer_options options = {.size = sizeof options, .data_limit = 1 << 30};`
  *   An option or a flag that the library does not know is refused.
  * - Signal-safe are tb_now, tb_ticks, tb_depth, and the writes to a TB_SIGNAL_SAFE stream. Nothing
  * else is.
  * - Later releases may add members at the end of the options, and of tb_stream_info, tb_problem,
- *   tb_event, tb_batch and tb_place. The other structures keep their size. */
+ *   tb_event, tb_batch and tb_place, and of those in tb_definition. The rest keep their size. */
 #ifndef TRACEBOOK_H
 #define TRACEBOOK_H
 
@@ -124,7 +124,7 @@ typedef enum tb_field_type {
     TB_FLOAT,        /* .f */
     TB_NAME,         /* .u, a tb_name */
     TB_ADDRESS,      /* .u */
-    TB_TEXT,         /* .bytes, stored with the event */
+    TB_TEXT,         /* .bytes, stored with the event; no NUL follows it when read */
     TB_BYTES,        /* .bytes */
     TB_STACK         /* .stack */
 } tb_field_type;
@@ -172,7 +172,8 @@ typedef union tb_value {
 /* ---- 2. Writing ----------------------------------------------------------------------------- */
 
 /* One file of a result. Any thread may call it. After fork, the child gets a file of its own on
- * its first call; its streams, names, types, locations, modules and clocks stay valid. */
+ * its first call; its streams, names, types, locations, modules and clocks stay valid. Properties
+ * are not inherited. */
 typedef struct tb_writer tb_writer;
 
 /* One timeline of a writer. One thread at a time may write to it. */
@@ -228,11 +229,12 @@ typedef struct tb_stream_options {
     uint64_t thread;  /* the calling thread's id */
     uint32_t process; /* the calling process; or one from tb_define */
     uint32_t clock;   /* 0, nanoseconds; TB_TICKS_CLOCK; or 1 to 14, with your own tb_clock_pairs */
-    uint32_t flags;
+    uint32_t flags, reserved;
 } tb_stream_options;
 
 tb_stream *tb_stream_open(tb_writer *writer, const char *name);
-tb_stream *tb_stream_open_with(tb_writer *writer, const tb_stream_options *options);
+tb_stream *tb_stream_open_with(tb_writer *writer, const tb_stream_options *options,
+                               tb_error *error);
 
 /* Frees a stream before its writer closes. An open one costs 8 KiB (12 if signal-safe), and 24
  * bytes an open span. */
@@ -246,7 +248,8 @@ uint32_t tb_stream_id(tb_stream *stream);
 tb_name tb_intern(tb_writer *writer, const char *text);
 
 /* Once a write returns TB_OK its event survives the death of the process. A refused write is
- * counted in a TB_DROP event, and still opens or closes its span. Times are kept as given. */
+ * counted in a TB_DROP event, and unless its type is unknown it still opens or closes its span.
+ * Times are kept as given. */
 TB_HOT tb_status tb_enter(tb_stream *stream, uint64_t time, tb_name name);
 TB_HOT tb_status tb_enter_frame(tb_stream *stream, uint64_t time, uint64_t frame);
 TB_HOT tb_status tb_exit(tb_stream *stream, uint64_t time);
@@ -258,9 +261,9 @@ tb_status tb_sample(tb_stream *stream, uint64_t time, tb_name name, tb_stack sta
 /* Writes any event: one value for each field of its kind, then of its type. `name` may be 0,
  * except for an enter. An exit's name and frame are not kept: it has those of its enter. */
 tb_status tb_write(tb_stream *stream, uint64_t time, tb_type type, tb_name name,
-                   const tb_value *values);
+                   const tb_value *values, size_t count);
 tb_status tb_write_frame(tb_stream *stream, uint64_t time, tb_type type, uint64_t frame,
-                         const tb_value *values);
+                         const tb_value *values, size_t count);
 
 /* How many spans are open; 0 for NULL. After a longjmp or an exception, tb_unwind exits down to
  * `depth`. */
@@ -326,17 +329,17 @@ typedef struct tb_process {
     uint64_t fork_time; /* on clock 0 */
 } tb_process;
 
-typedef struct tb_stream_start {
+typedef struct tb_stream_definition {
     const char *name;
     uint32_t process, clock;
     uint64_t thread;
     uint32_t flags; /* TB_NOT_A_THREAD */
-} tb_stream_start;
+} tb_stream_definition;
 
-typedef struct tb_stream_end {
+typedef struct tb_end_definition {
     uint32_t stream;
     uint64_t events;
-} tb_stream_end;
+} tb_end_definition;
 
 /* Ties `ticks` of a clock to clock 0. Pairs for clock 0 itself tie it to the other files of the
  * result. Readers interpolate between pairs and extend the outer two; one pair is an offset. */
@@ -394,15 +397,16 @@ typedef struct tb_attachment {
 
 typedef struct tb_definition {
     tb_section section;
-    uint32_t id; /* set when read */
+    uint32_t id;         /* set when read */
+    uint64_t extensions; /* 0. It will tell a later release which newer members are set. */
     union {
         tb_header header;
         tb_property property;
         tb_bytes string; /* any bytes; a NUL follows them when read */
         tb_schema schema;
         tb_process process;
-        tb_stream_start stream;
-        tb_stream_end end;
+        tb_stream_definition stream;
+        tb_end_definition end;
         tb_clock_pair clock;
         tb_module module;
         tb_location location;
@@ -414,12 +418,12 @@ typedef struct tb_definition {
 
 /* Adds a property, string, schema, process, clock pair, module, location, symbol or piece of an
  * attachment, and gives its id. Equal strings, schemas and locations mostly share one. */
-uint32_t tb_define(tb_writer *writer, const tb_definition *definition);
+uint32_t tb_define(tb_writer *writer, const tb_definition *definition, tb_error *error);
 
 /* Adds definitions to a clean file, as tbfinalize does. If none is added, no byte changes. */
 typedef struct tb_amender tb_amender;
 tb_amender *tb_amend_open(const char *file, tb_error *error);
-uint32_t tb_amend(tb_amender *amender, const tb_definition *definition);
+uint32_t tb_amend(tb_amender *amender, const tb_definition *definition, tb_error *error);
 tb_status tb_amend_close(tb_amender *amender, tb_error *error);
 
 /* ---- 4. Reading ----------------------------------------------------------------------------- */
@@ -512,11 +516,11 @@ typedef struct tb_site {
 
 /* A span that is open. If a drop, a fork or damage hid its enter, name and frame are 0 and
  * `time` is when it was first known to be open. */
-typedef struct tb_span {
+typedef struct tb_open_span {
     uint64_t time;
     uint64_t frame;
     tb_name name;
-} tb_span;
+} tb_open_span;
 
 typedef struct tb_event {
     uint64_t time;   /* nanoseconds, through the stream's clock */
@@ -543,18 +547,18 @@ typedef struct tb_batch {
     const uint16_t *site_of;
     const tb_site *sites;
     const tb_value *values;
-    uint64_t block;      /* while this stays the same, so do `sites` and stack pointers */
-    uint64_t begin, end; /* the time it covers, from the event before it; cut to the window */
-    uint32_t depth;      /* spans open before it */
-    uint32_t open_count; /* the innermost of them: those it closes, and mostly 64 or more */
-    const tb_span *open; /* outermost first */
+    uint64_t block;           /* while this stays the same, so do `sites` and stack pointers */
+    uint64_t begin, end;      /* the time it covers, from the event before it; cut to the window */
+    uint32_t depth;           /* spans open before it */
+    uint32_t open_count;      /* the innermost of them: those it closes, and mostly 64 or more */
+    const tb_open_span *open; /* outermost first */
 } tb_batch;
 
 /* The next batch, valid until the next call; NULL at the end. Use this or tb_reader_next. */
 const tb_batch *tb_reader_next_batch(tb_reader *reader);
 
 /* The innermost spans that are open after the last event of tb_reader_next, outermost first. */
-const tb_span *tb_reader_open_spans(tb_reader *reader, uint32_t *count);
+const tb_open_span *tb_reader_open_spans(tb_reader *reader, uint32_t *count);
 
 /* The times of the result's first and last event, whatever the filters; false if it has none. */
 bool tb_reader_extent(tb_reader *reader, uint64_t *start, uint64_t *end);
@@ -609,7 +613,7 @@ const tb_place *tb_resolve(tb_file *file, uint32_t process, uint64_t time, uint6
 const char *tb_event_name(const tb_event *event);
 
 /* Calls `row` for each entry of any section but events, with named values: for tools that print
- * them. Section 0 gives the physical layout: a row for each frame and each bad stretch. */
+ * them. Section 0 gives the physical layout: a row for each file frame and each bad stretch. */
 typedef void tb_row_callback(void *context, const tb_field *fields, const tb_value *values,
                              uint32_t count);
 tb_status tb_inspect(tb_file *file, uint32_t section, tb_row_callback *row, void *context);
@@ -633,7 +637,7 @@ typedef struct tb_report {
     uint64_t lost_events;    /* at least, unless `end_proved` */
     uint64_t dropped_events; /* counted in drop records */
     uint64_t journal_events; /* of `events`, those only in the journal */
-    uint64_t tail_bytes;     /* after the last valid frame */
+    uint64_t tail_bytes;     /* after the last valid file frame */
     uint64_t start, end;     /* times of the first and last event */
     tb_verdict verdict;      /* before any repair */
     tb_status failure;       /* TB_OK, or why the job could not be done */
@@ -653,7 +657,7 @@ const tb_report *tb_file_report(tb_file *file);
 
 enum {
     TB_QUICK = 1 << 24, /* verify checksums; decode only the files that are then repaired */
-    TB_TRUNCATE_BAD_TAIL = 1 << 25, /* repair: remove the bytes after the last valid frame */
+    TB_TRUNCATE_BAD_TAIL = 1 << 25, /* repair: remove the bytes after the last valid file frame */
     TB_FORCE = 1 << 26 /* repair: go on where locks cannot show that the writer is gone */
 };
 

@@ -4,7 +4,7 @@
  *     tracebook::stream stream(writer, "main");
  *     tracebook::span span(stream, writer.intern("parse"));
  *
- * A handle converts to its C pointer, so every call of tracebook.h takes it. One that failed to
+ * A handle converts to its C pointer, so the calls of tracebook.h take it. One that failed to
  * open is NULL, which those calls refuse safely. Nothing throws, except std::bad_alloc from the
  * writer's constructor. */
 #ifndef TRACEBOOK_HPP
@@ -61,8 +61,9 @@ class stream {
     stream() = default;
     stream(const writer &owner, const char *name) noexcept
         : handle(tb_stream_open(owner, name), closer{owner.handle}) {}
-    stream(const writer &owner, const tb_stream_options &options) noexcept
-        : handle(tb_stream_open_with(owner, &options), closer{owner.handle}) {}
+    stream(const writer &owner, const tb_stream_options &options,
+           tb_error *error = nullptr) noexcept
+        : handle(tb_stream_open_with(owner, &options, error), closer{owner.handle}) {}
 
     operator tb_stream *() const noexcept {
         return handle.get();
@@ -86,9 +87,10 @@ template <uint64_t (*now)()> class basic_span {
         tb_enter(stream, now(), name);
     }
     /* For a type of kind TB_ENTER, with a value for each of its fields. */
-    basic_span(tb_stream *stream, tb_name name, tb_type type, const tb_value *values) noexcept
+    basic_span(tb_stream *stream, tb_name name, tb_type type, const tb_value *values,
+               size_t count) noexcept
         : on(stream), depth(tb_depth(stream)) {
-        tb_write(stream, now(), type, name, values);
+        tb_write(stream, now(), type, name, values, count);
     }
     basic_span(const basic_span &) = delete;
     basic_span &operator=(const basic_span &) = delete;
@@ -102,6 +104,7 @@ template <uint64_t (*now)()> class basic_span {
 };
 
 using span = basic_span<tb_now>;
+using ticks_span = basic_span<tb_ticks>; /* for a stream on TB_TICKS_CLOCK */
 
 /* `for (const tb_event &event : reader)` reads on from the last event that was given. */
 class reader {
@@ -171,5 +174,10 @@ class reader {
 };
 
 } // namespace tracebook
+
+/* A handle closes itself; closing it too would free it twice. */
+tb_status tb_writer_close(const tracebook::writer &, tb_error *) = delete;
+tb_status tb_stream_close(const tracebook::stream &) = delete;
+tb_status tb_reader_close(const tracebook::reader &, tb_error *) = delete;
 
 #endif

@@ -86,7 +86,7 @@ static bool type_passes(filter *wanted, const trace *source, const tb_site *site
 }
 
 static bool name_passes(filter *wanted, const trace *source, uint32_t process,
-                        const tb_span *label) {
+                        const tb_open_span *label) {
     struct name_verdict *known =
         &wanted->verdicts[spread(label->frame + label->name + source->serial, NAME_VERDICT_BITS)];
     if (known->serial == source->serial && !known->type && known->frame == label->frame &&
@@ -102,7 +102,7 @@ static bool name_passes(filter *wanted, const trace *source, uint32_t process,
 }
 
 bool filter_event(filter *wanted, const run_cursor *at, uint64_t time, const tb_site *site,
-                  const tb_value *values, const tb_span *label) {
+                  const tb_value *values, const tb_open_span *label) {
     const tb_reader_options *options = &wanted->options;
     const tb_stream_info *stream = &at->stream->info;
     uint64_t duration = TB_HAS_DURATION(site->kind) ? values[0].u : 0;
@@ -129,12 +129,12 @@ static uint32_t count_passing(filter *wanted, const run_cursor *at, uint64_t unt
     if (at->first_number + at->next < at->wanted) return 0;
     const tb_value *values = at->values;
     size_t known = at->open.count, nested = 0;
-    tb_span entered = {0};
+    tb_open_span entered = {0};
     uint32_t i = at->next;
     for (; i < at->count && at->times[i] <= until; i++) {
         if (!at->selective) continue;
         const tb_site *site = &at->sites[at->tokens[i]];
-        tb_span label = {at->times[i], site->frame, site->name};
+        tb_open_span label = {at->times[i], site->frame, site->name};
         if (site->kind == TB_ENTER)
             entered = label, nested++;
         else if (site->kind == TB_EXIT && nested)

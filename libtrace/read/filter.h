@@ -37,7 +37,7 @@ bool filter_is_selective(const filter *wanted, const run_cursor *at, const run_h
 
 /* `label` is the event's own, or for an exit that of its enter. */
 bool filter_event(filter *wanted, const run_cursor *at, uint64_t time, const tb_site *site,
-                  const tb_value *values, const tb_span *label);
+                  const tb_value *values, const tb_open_span *label);
 
 /* The next event of the run, which is consumed either way; false if it does not pass. */
 static ALWAYS_INLINE bool filter_step(filter *wanted, run_cursor *at, tb_event *event) {
@@ -45,7 +45,7 @@ static ALWAYS_INLINE bool filter_step(filter *wanted, run_cursor *at, tb_event *
     return !at->selective ||
            (event->number >= at->wanted &&
             filter_event(wanted, at, event->time, &event->site, event->values,
-                         &(tb_span){event->entered, event->site.frame, event->site.name}));
+                         &(tb_open_span){event->entered, event->site.frame, event->site.name}));
 }
 
 /* Steps over the events that the last batch gave. */

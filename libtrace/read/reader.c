@@ -170,7 +170,7 @@ const tb_batch *tb_reader_next_batch(tb_reader *reader) {
     return &reader->batch;
 }
 
-const tb_span *tb_reader_open_spans(tb_reader *reader, uint32_t *count) {
+const tb_open_span *tb_reader_open_spans(tb_reader *reader, uint32_t *count) {
     const run_cursor *at = !reader         ? NULL
                            : reader->merge ? merge_last_used(reader->merge)
                                            : &reader->at;

@@ -95,7 +95,7 @@ static void name_open_spans(replaying *job, const tally *stream) {
     run_start(&at, &job->earlier, run);
     while (at.next < at.count) run_step(&at, &event);
     uint32_t count;
-    const tb_span *spans = run_open_spans(&at, &count);
+    const tb_open_span *spans = run_open_spans(&at, &count);
     if (run_depth(&at) == track_depth(line) &&
         ARRAY_RESERVE(job->source->memory, &line->spans, count)) {
         if (count > line->spans.count) {

@@ -5,8 +5,8 @@ void run_start(run_cursor *at, const block *decoded, const block_run *run) {
     at->next = at->count = at->lent = 0;
     at->open.count = 0;
     if (!ARRAY_RESERVE(at->memory, &at->open, header->open_count + 2)) return;
-    at->open.items[0] = (tb_span){0};
-    memcpy(at->open.items + 1, run->open, header->open_count * sizeof(tb_span));
+    at->open.items[0] = (tb_open_span){0};
+    memcpy(at->open.items + 1, run->open, header->open_count * sizeof(tb_open_span));
     at->open.count = header->open_count + 1;
     at->sites = decoded->sites.sites.items;
     at->site_count = (uint32_t)decoded->sites.sites.count;

@@ -23,7 +23,7 @@ typedef struct {
     uint32_t hidden;       /* open spans that are not known */
     bool selective;        /* some of its events may not pass the filter */
     bool told_window_end;
-    ARRAY_OF(tb_span) open; /* item 0 stands for the spans that are not known */
+    ARRAY_OF(tb_open_span) open; /* item 0 stands for the spans that are not known */
 } run_cursor;
 
 /* Without memory for the open spans, the run is empty. */
@@ -50,8 +50,8 @@ static ALWAYS_INLINE const tb_event *run_step(run_cursor *at, tb_event *event) {
     const tb_site *site = &at->sites[at->tokens[next]];
     size_t known = at->open.count, outer = known - (size_t)closes[site->kind];
     size_t after = at->open.count = outer + (size_t)opens[site->kind];
-    tb_span *above = &at->open.items[known];
-    const tb_span *own = &at->open.items[outer];
+    tb_open_span *above = &at->open.items[known];
+    const tb_open_span *own = &at->open.items[outer];
     event->time = above->time = at->times[next];
     above->frame = site->frame;
     above->name = site->name;
@@ -69,7 +69,7 @@ static ALWAYS_INLINE const tb_event *run_step(run_cursor *at, tb_event *event) {
     return UNLIKELY(after - 1 >= at->open.capacity - 1) ? run_step_rarely(at, event) : event;
 }
 
-static inline const tb_span *run_open_spans(const run_cursor *at, uint32_t *count) {
+static inline const tb_open_span *run_open_spans(const run_cursor *at, uint32_t *count) {
     *count = at->open.count ? (uint32_t)at->open.count - 1 : 0;
     return *count ? at->open.items + 1 : NULL;
 }

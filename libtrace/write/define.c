@@ -30,69 +30,79 @@ enum {
 };
 
 /* The caller holds the writer's lock. */
-static tb_status define(tb_writer *writer, tb_definition *definition) {
+static tb_status define(tb_writer *writer, tb_definition *definition, tb_error *error) {
+    registry *names = &writer->names;
     definition->id = 0;
-    if (writer->finished) return TB_INVALID;
-    writer->names.stopped_sections =
+    if (writer->finished)
+        return fail(error, TB_INVALID, "%s: the writer has finished; open a new one",
+                    writer->directory);
+    names->stopped_sections =
         writer->current->out.end >= writer->options.data_limit ? STOPPED_BY_DATA_LIMIT : 0;
-    if (definition->section == TB_SECTION_MODULES && !definition->module.process &&
-        !(definition->module.process = writer_own_process(writer)))
-        return TB_DROPPED;
     layout fields;
     bool is_type = definition->section == TB_SECTION_SCHEMAS;
-    if (is_type && !layout_of_schema(&definition->schema, &fields)) return TB_INVALID;
-    definition->id = registry_define(&writer->names, definition);
-    if (!definition->id) return writer->names.failure == EINVAL ? TB_INVALID : TB_DROPPED;
+    if (is_type && !layout_of_schema(&definition->schema, &fields))
+        names->failure = EINVAL;
+    else if (definition->section != TB_SECTION_MODULES || definition->module.process ||
+             (definition->module.process = writer_own_process(writer)))
+        definition->id = registry_define(names, definition);
+    if (!definition->id)
+        return registry_tell_failure(names, definition->section, error) == TB_INVALID ? TB_INVALID
+                                                                                      : TB_DROPPED;
     if (is_type && definition->id > writer->type_count) {
         writer->layouts[definition->id - 1] = fields;
         writer->type_count = definition->id;
     }
+    return succeed(error);
+}
+
+static tb_status lock_for_definitions(tb_writer *writer, tb_error *error) {
+    if (!writer) return writer_refuse_null(error);
+    if (!writer_session(writer, error)) return TB_INVALID;
+    pthread_mutex_lock(&writer->lock);
     return TB_OK;
 }
 
-static bool lock_for_definitions(tb_writer *writer) {
-    if (!writer || !writer_session(writer, NULL)) return false;
-    pthread_mutex_lock(&writer->lock);
-    return true;
-}
-
-static tb_status define_one(tb_writer *writer, tb_definition *definition) {
+static tb_status define_one(tb_writer *writer, tb_definition *definition, tb_error *error) {
     PROTECT_HOST;
     definition->id = 0;
-    if (!lock_for_definitions(writer)) return TB_INVALID;
-    tb_status status = define(writer, definition);
+    if (lock_for_definitions(writer, error)) return TB_INVALID;
+    tb_status status = define(writer, definition, error);
     pthread_mutex_unlock(&writer->lock);
     return status;
 }
 
-uint32_t tb_define(tb_writer *writer, const tb_definition *given) {
-    if (!given || !section_is_open_to_callers(given->section)) return 0;
+uint32_t tb_define(tb_writer *writer, const tb_definition *given, tb_error *error) {
+    if (!definition_is_open_to_callers(given, error)) return 0;
     tb_definition definition = *given;
-    define_one(writer, &definition);
+    define_one(writer, &definition, error);
     return definition.id;
 }
 
 tb_name tb_intern(tb_writer *writer, const char *text) {
     if (!text) return 0;
     return tb_define(
-        writer, &(tb_definition){.section = TB_SECTION_STRINGS, .string = {text, strlen(text)}});
+        writer, &(tb_definition){.section = TB_SECTION_STRINGS, .string = {text, strlen(text)}},
+        NULL);
 }
 
 tb_type tb_define_type(tb_writer *writer, const char *name, tb_kind kind, const tb_field *fields,
                        uint32_t field_count) {
-    uint32_t id = tb_define(writer, &(tb_definition){.section = TB_SECTION_SCHEMAS,
-                                                     .schema = {name, kind, field_count, fields}});
+    uint32_t id = tb_define(writer,
+                            &(tb_definition){.section = TB_SECTION_SCHEMAS,
+                                             .schema = {name, kind, field_count, fields}},
+                            NULL);
     return id ? TB_SCHEMA_TYPE(id) : 0;
 }
 
 tb_status tb_set_property(tb_writer *writer, const char *key, const char *value) {
     return define_one(
-        writer, &(tb_definition){.section = TB_SECTION_PROPERTIES, .property = {0, 0, key, value}});
+        writer, &(tb_definition){.section = TB_SECTION_PROPERTIES, .property = {0, 0, key, value}},
+        NULL);
 }
 
 tb_status tb_attach(tb_writer *writer, const char *name, const void *data, size_t size) {
     PROTECT_HOST;
-    if ((size && !data) || !lock_for_definitions(writer)) return TB_INVALID;
+    if ((size && !data) || lock_for_definitions(writer, NULL)) return TB_INVALID;
     tb_definition piece = {
         .section = TB_SECTION_ATTACHMENTS,
         .attachment = {.name = name,
@@ -102,7 +112,7 @@ tb_status tb_attach(tb_writer *writer, const char *name, const void *data, size_
     for (tb_attachment *part_of = &piece.attachment;;) {
         part_of->data = (tb_bytes){size ? (const char *)data + part_of->offset : "",
                                    lesser(size - part_of->offset, ATTACHMENT_PIECE)};
-        status = define(writer, &piece);
+        status = define(writer, &piece, NULL);
         part_of->offset += part_of->data.size;
         if (status != TB_OK || part_of->offset == size) break;
         pthread_mutex_unlock(&writer->lock); /* a large blob must not hold up the sealers */

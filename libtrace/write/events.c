@@ -173,10 +173,11 @@ static ALWAYS_INLINE const layout *layout_of(const tb_writer *writer, tb_type ty
 
 static ALWAYS_INLINE tb_status write_any(tb_stream *stream, uint64_t time, tb_type type,
                                          label_kind labelled, uint64_t label,
-                                         const tb_value *values) {
+                                         const tb_value *values, size_t count) {
     if (UNLIKELY(!stream || !claim(stream))) return refuse_reentry(stream);
     const layout *fields = layout_of(stream->writer, type);
-    bool is_wrong = !fields || (fields->count && !values) || (!label && fields->kind == TB_ENTER);
+    bool is_wrong = !fields || count != fields->count || (count && !values) ||
+                    (!label && fields->kind == TB_ENTER);
     if (!is_wrong && fields->kind == TB_EXIT) label = 0;
     return write_long(stream,
                       (record){time, label, label ? labelled : LABEL_NONE, type, fields, values},
@@ -184,23 +185,23 @@ static ALWAYS_INLINE tb_status write_any(tb_stream *stream, uint64_t time, tb_ty
 }
 
 tb_status tb_write(tb_stream *stream, uint64_t time, tb_type type, tb_name name,
-                   const tb_value *values) {
-    if (type == TB_ENTER) return tb_enter(stream, time, name);
-    if (type == TB_EXIT) return tb_exit(stream, time);
-    return write_any(stream, time, type, LABEL_NAME, name, values);
+                   const tb_value *values, size_t count) {
+    if (type == TB_ENTER && !count) return tb_enter(stream, time, name);
+    if (type == TB_EXIT && !count) return tb_exit(stream, time);
+    return write_any(stream, time, type, LABEL_NAME, name, values, count);
 }
 
 tb_status tb_write_frame(tb_stream *stream, uint64_t time, tb_type type, uint64_t code,
-                         const tb_value *values) {
-    if (type == TB_ENTER) return tb_enter_frame(stream, time, code);
-    if (type == TB_EXIT) return tb_exit(stream, time);
-    return write_any(stream, time, type, LABEL_FRAME, code, values);
+                         const tb_value *values, size_t count) {
+    if (type == TB_ENTER && !count) return tb_enter_frame(stream, time, code);
+    if (type == TB_EXIT && !count) return tb_exit(stream, time);
+    return write_any(stream, time, type, LABEL_FRAME, code, values, count);
 }
 
 tb_status tb_sample(tb_stream *stream, uint64_t time, tb_name name, tb_stack stack,
                     uint64_t weight) {
     return tb_write(stream, time, TB_SAMPLE, name,
-                    (tb_value[]){{.stack = stack}, {.u = weight}, {.u = 0}});
+                    (tb_value[]){{.stack = stack}, {.u = weight}, {.u = 0}}, 3);
 }
 
 uint32_t tb_depth(const tb_stream *stream) {

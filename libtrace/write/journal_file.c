@@ -165,13 +165,13 @@ slot *journal_add_large_slot(journal_file *journal, slot *storage) {
     return added;
 }
 
-slot *journal_take_home(journal_file *journal) {
+int journal_take_home(journal_file *journal, slot **home) {
     pthread_mutex_lock(&journal->lock);
-    if (!journal->spare_homes) add_homes(journal);
-    slot *home = journal->spare_homes;
-    if (home) journal->spare_homes = home->next;
+    int code = journal->spare_homes ? 0 : add_homes(journal);
+    *home = journal->spare_homes;
+    if (*home) journal->spare_homes = (*home)->next;
     pthread_mutex_unlock(&journal->lock);
-    return home;
+    return code;
 }
 
 void journal_return_home(journal_file *journal, slot *home) {

@@ -60,8 +60,8 @@ void journal_free(journal_file *journal);
 slot *journal_add_large_slot(journal_file *journal, slot *storage);
 void journal_free_large_slot(slot *large);
 
-/* NULL if the journal cannot grow. */
-slot *journal_take_home(journal_file *journal);
+/* Gives 0 or an errno. */
+int journal_take_home(journal_file *journal, slot **home);
 void journal_return_home(journal_file *journal, slot *home); /* `home` may be NULL */
 
 /* All below are signal-safe, and false only if a mirrored journal cannot be written. */

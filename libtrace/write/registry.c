@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <xxhash.h>
 
+#include "base/error.h"
+
 enum {
     PENDING_WORDS = LARGE_SLOT / WORD - SLOT_HEADER_WORDS,
     RECENT_BITS = 13,
@@ -27,9 +29,32 @@ struct registry_pages {
     recent sets[1 << RECENT_BITS][RECENT_WAYS];
 };
 
-bool section_is_open_to_callers(uint32_t section) {
-    return is_definition_section(section) && section != TB_SECTION_HEADER &&
-           section != TB_SECTION_STREAMS && section != TB_SECTION_ENDS;
+bool definition_is_open_to_callers(const tb_definition *definition, tb_error *error) {
+    uint32_t section = definition ? definition->section : 0;
+    if (!is_definition_section(section) || section == TB_SECTION_HEADER ||
+        section == TB_SECTION_STREAMS || section == TB_SECTION_ENDS)
+        return !fail(error, TB_INVALID, "section %u takes no definitions; see tb_define", section);
+    return !definition->extensions ||
+           !fail(error, TB_NEWER, "a definition is newer than libtracebook %s; upgrade it",
+                 TB_VERSION);
+}
+
+tb_status registry_tell_failure(const registry *names, uint32_t section, tb_error *error) {
+    const char *path = names->out->file->path, *name = tb_section_name(section);
+    switch (names->failure) {
+    case EINVAL:
+        return fail(error, TB_INVALID,
+                    "%s: an entry of %s has a wrong value, an id that does not exist, or over 60 "
+                    "KiB of text; see tb_definition",
+                    path, name);
+    case ERANGE:
+        return fail(error, TB_INVALID, "%s: section %s is full; start another file", path, name);
+    case ECANCELED:
+        return fail(error, TB_DROPPED,
+                    "%s: it has reached its data limit, and takes no more %s; raise the limit",
+                    path, name);
+    default: return fail_system(error, names->failure, path, "add a definition");
+    }
 }
 
 static int clear_pending(registry *names) {
@@ -188,8 +213,9 @@ uint32_t registry_define(registry *names, const tb_definition *definition) {
     recent *known =
         SHARED_SECTIONS >> section & 1 ? recall(names, section, sink_contents(&encoded)) : NULL;
     if (known && known->id) return names->failure = 0, known->id;
-    if (!id || (section == TB_SECTION_SCHEMAS && id > TB_MAX_TYPES)) return 0;
-    if (names->stopped_sections >> section & 1) return names->failure = EFBIG, 0;
+    if (!id || (section == TB_SECTION_SCHEMAS && id > TB_MAX_TYPES))
+        return names->failure = ERANGE, 0;
+    if (names->stopped_sections >> section & 1) return names->failure = ECANCELED, 0;
     if ((names->failure = add_pending(names, section, id, sink_contents(&encoded)))) return 0;
     if (known) known->id = id;
     note_in_journal(names, section, id);

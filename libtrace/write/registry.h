@@ -44,8 +44,11 @@ int registry_inherit(registry *names, appender *out, journal_file *journal);
 uint32_t registry_define(registry *names, const tb_definition *definition);
 void registry_free(registry *names);
 
-/* Whether tb_define and tb_amend take entries of this section. */
-bool section_is_open_to_callers(uint32_t section);
+/* Whether tb_define and tb_amend take such an entry; if not, fills `error`. */
+bool definition_is_open_to_callers(const tb_definition *definition, tb_error *error);
+
+/* Tells why registry_define gave 0. */
+tb_status registry_tell_failure(const registry *names, uint32_t section, tb_error *error);
 
 /* Calls `visit` for the first copy of each table in `sections` (bits) that `from` has written. */
 int each_written_table(const appender *from, uint32_t sections,

@@ -173,7 +173,7 @@ static bool record_drops(tb_stream *stream) {
 static bool join_after_fork(tb_stream *stream) {
     if (!may_block(stream) || tb_now() < stream->join_at) return false;
     session *own = writer_session(stream->writer, NULL);
-    if (own && stream_join(stream, own)) return true;
+    if (own && stream_join(stream, own) == 0) return true;
     stream->join_at = tb_now() + RETRY_DELAY;
     return false;
 }

@@ -8,7 +8,7 @@
 
 static _Atomic uint32_t closed_gate;
 
-static uint32_t define_stream(tb_stream *stream) {
+static int define_stream(tb_stream *stream) {
     tb_writer *writer = stream->writer;
     const tb_stream_options *options = &stream->options;
     bool is_thread = !(options->flags & TB_NOT_A_THREAD);
@@ -24,11 +24,12 @@ static uint32_t define_stream(tb_stream *stream) {
     pthread_mutex_lock(&open->out.lock);
     bool counted = ledger_tally(&open->account, writer->names.highest[TB_SECTION_STREAMS] + 1);
     pthread_mutex_unlock(&open->out.lock);
-    bool is_tied = options->clock != TB_TICKS_CLOCK || ticks_start(writer);
-    uint32_t id =
-        counted && is_tied && start.stream.process ? registry_define(&writer->names, &start) : 0;
+    bool is_ready = counted && start.stream.process &&
+                    (options->clock != TB_TICKS_CLOCK || ticks_start(writer));
+    stream->id = is_ready ? registry_define(&writer->names, &start) : 0;
+    int code = stream->id ? 0 : counted ? writer->names.failure : ENOMEM;
     pthread_mutex_unlock(&writer->lock);
-    return id;
+    return code;
 }
 
 void stream_return_homes(tb_stream *stream, session *open) {
@@ -36,25 +37,23 @@ void stream_return_homes(tb_stream *stream, session *open) {
     journal_return_home(&open->journal, stream->second_home);
 }
 
-bool stream_join(tb_stream *stream, session *open) {
+int stream_join(tb_stream *stream, session *open) {
     bool is_signal_safe = stream->options.flags & TB_SIGNAL_SAFE;
-    stream->home = journal_take_home(&open->journal);
-    stream->second_home = is_signal_safe ? journal_take_home(&open->journal) : NULL;
-    bool is_housed = stream->home && (stream->second_home || !is_signal_safe);
-    stream->id = is_housed ? define_stream(stream) : 0;
+    stream->home = stream->second_home = NULL;
+    int code = journal_take_home(&open->journal, &stream->home);
+    if (!code && is_signal_safe) code = journal_take_home(&open->journal, &stream->second_home);
+    if (!code) code = define_stream(stream);
     stream->sealer = &open->lanes[(stream->id - 1) % open->lane_count];
     slot_start start = {.stream = stream->id, .clock = stream->options.clock};
-    if (!stream->id || !slot_begin(&open->journal, stream->home, &start) ||
-        !lane_admit(stream->sealer, stream)) {
-        stream_return_homes(stream, open);
-        return false;
-    }
+    if (!code && !slot_begin(&open->journal, stream->home, &start)) code = ENOSPC;
+    if (!code && !lane_admit(stream->sealer, stream)) code = ENOMEM;
+    if (code) return stream_return_homes(stream, open), code;
     /* A write must not have to start the thread, and a signal-safe one cannot grow the pool. */
     lane_start_thread(stream->sealer);
     while (is_signal_safe && pool_grow(&open->pool)) continue;
     stream->bound = open;
     stream->gate = open->gate;
-    return true;
+    return 0;
 }
 
 void stream_forget_parent(tb_stream *stream) {
@@ -79,13 +78,28 @@ static void unlist(tb_stream *stream) {
     pthread_mutex_unlock(&stream->writer->lock);
 }
 
-static tb_stream *open_stream(tb_writer *writer, const tb_stream_options *options) {
-    session *open = writer_session(writer, NULL);
-    tb_stream *stream = open ? aligned_alloc(_Alignof(tb_stream), sizeof *stream) : NULL;
-    if (!stream) return NULL;
-    *stream = (tb_stream){.gate = &closed_gate, .writer = writer, .options = *options};
-    stream->options.name = strdup(options->name ? options->name : "");
-    if (!stream->options.name || !stream_join(stream, open)) return stream_free(stream), NULL;
+static tb_stream *open_stream(tb_writer *writer, const tb_stream_options *options,
+                              tb_error *error) {
+    session *open = writer_session(writer, error);
+    if (!open) return NULL;
+    if (options->flags & ~(uint32_t)(TB_SIGNAL_SAFE | TB_NOT_A_THREAD) || options->reserved ||
+        options->clock >= TB_MAX_CLOCKS ||
+        options->process > writer->names.highest[TB_SECTION_PROCESSES] ||
+        (options->name && strlen(options->name) > TB_MAX_TEXT))
+        return fail(error, TB_INVALID,
+                    "%s: a stream's flag, clock or process does not exist, or its name is over 60 "
+                    "KiB; see tb_stream_options",
+                    open->path),
+               NULL;
+    tb_stream *stream = aligned_alloc(_Alignof(tb_stream), sizeof *stream);
+    if (stream) {
+        *stream = (tb_stream){.gate = &closed_gate, .writer = writer, .options = *options};
+        stream->options.name = strdup(options->name ? options->name : "");
+    }
+    int code = stream && stream->options.name ? stream_join(stream, open) : ENOMEM;
+    if (code && stream) stream_free(stream);
+    if (code) return fail_system(error, code, open->path, "open a stream"), NULL;
+    succeed(error);
     pthread_mutex_lock(&writer->lock);
     stream->next_in_writer = writer->streams;
     if (writer->streams) writer->streams->link_in_writer = &stream->next_in_writer;
@@ -94,21 +108,20 @@ static tb_stream *open_stream(tb_writer *writer, const tb_stream_options *option
     return stream;
 }
 
-tb_stream *tb_stream_open_with(tb_writer *writer, const tb_stream_options *given) {
+tb_stream *tb_stream_open_with(tb_writer *writer, const tb_stream_options *given, tb_error *error) {
     PROTECT_HOST;
     tb_stream_options options;
-    if (!writer || !options_adopt(&options, sizeof options, given, NULL) ||
-        options.flags & ~(uint32_t)(TB_SIGNAL_SAFE | TB_NOT_A_THREAD))
-        return NULL;
+    if (!writer) return writer_refuse_null(error), NULL;
+    if (!options_adopt(&options, sizeof options, given, error)) return NULL;
     pthread_rwlock_rdlock(&writer->lifecycle);
-    tb_stream *stream = open_stream(writer, &options);
+    tb_stream *stream = open_stream(writer, &options, error);
     pthread_rwlock_unlock(&writer->lifecycle);
     return stream;
 }
 
 tb_stream *tb_stream_open(tb_writer *writer, const char *name) {
     return tb_stream_open_with(
-        writer, &(tb_stream_options){.size = sizeof(tb_stream_options), .name = name});
+        writer, &(tb_stream_options){.size = sizeof(tb_stream_options), .name = name}, NULL);
 }
 
 /* Its last record goes into a block, and its end is defined. The caller holds its lane's lock. */
@@ -166,7 +179,7 @@ uint32_t tb_stream_id(tb_stream *stream) {
     pthread_rwlock_rdlock(&stream->writer->lifecycle);
     session *open = writer_session(stream->writer, NULL);
     pthread_mutex_lock(&stream->writer->adoption);
-    uint32_t id = open && (stream->bound || stream_join(stream, open)) ? stream->id : 0;
+    uint32_t id = open && (stream->bound || stream_join(stream, open) == 0) ? stream->id : 0;
     pthread_mutex_unlock(&stream->writer->adoption);
     pthread_rwlock_unlock(&stream->writer->lifecycle);
     return id;

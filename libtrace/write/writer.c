@@ -176,13 +176,13 @@ const char *tb_writer_path(tb_writer *writer) {
     return open && !is_raw_copy(writer) ? open->path : "";
 }
 
-static tb_status refuse_null(tb_error *error) {
+tb_status writer_refuse_null(tb_error *error) {
     return fail(error, TB_INVALID, "there is no writer; see why tb_writer_open failed");
 }
 
 tb_status tb_sync(tb_writer *writer, tb_error *error) {
     PROTECT_HOST;
-    if (!writer) return refuse_null(error);
+    if (!writer) return writer_refuse_null(error);
     tb_error own = {0};
     if (!error) error = &own;
     pthread_rwlock_rdlock(&writer->lifecycle);
@@ -256,13 +256,13 @@ static tb_status finish_and_tell(tb_writer *writer, bool others_may_write, tb_er
 
 tb_status tb_writer_finish(tb_writer *writer, tb_error *error) {
     PROTECT_HOST;
-    if (!writer) return refuse_null(error);
+    if (!writer) return writer_refuse_null(error);
     return is_raw_copy(writer) ? succeed(error) : finish_and_tell(writer, true, error);
 }
 
 tb_status tb_writer_close(tb_writer *writer, tb_error *error) {
     PROTECT_HOST;
-    if (!writer) return refuse_null(error);
+    if (!writer) return writer_refuse_null(error);
     if (is_raw_copy(writer)) return succeed(error);
     tb_status status = finish_and_tell(writer, false, error);
     if (writer->current) threads_stop(writer->current);

@@ -141,6 +141,7 @@ static inline uint64_t writer_patience(const tb_writer *writer) {
 /* writer.c. The session of this process, which a forked child starts here; NULL if there can be
  * none. The caller holds no lock but `lifecycle`. */
 session *writer_session(tb_writer *writer, tb_error *error);
+tb_status writer_refuse_null(tb_error *error);
 
 /* define.c. The caller holds the writer's lock. */
 uint32_t writer_own_process(tb_writer *writer);
@@ -195,8 +196,8 @@ static inline uint64_t stream_next_number(const tb_stream *stream) {
     return stream->number_bias + stream->used;
 }
 
-/* stream.c */
-bool stream_join(tb_stream *stream, session *open);
+/* stream.c. Those that give an int give 0 or an errno. */
+int stream_join(tb_stream *stream, session *open);
 int stream_leave(tb_stream *stream);
 void stream_forget_parent(tb_stream *stream);
 void stream_return_homes(tb_stream *stream, session *open);

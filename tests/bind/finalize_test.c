@@ -68,7 +68,7 @@ Test(bind_finalize, a_killed_writer_is_repaired_and_its_calls_bound) {
     if (child == 0) {
         tb_writer *writer = tb_writer_open("result", NULL, NULL);
         tb_stream *stream = tb_stream_open(writer, "main");
-        tb_define(writer, &(tb_definition){TB_SECTION_MODULES, .module = module});
+        tb_define(writer, &(tb_definition){TB_SECTION_MODULES, .module = module}, NULL);
         tb_enter_frame(stream, 1, outer);
         tb_enter_frame(stream, 2, inner);
         raise(SIGKILL);
@@ -87,7 +87,7 @@ Test(bind_finalize, an_address_is_bound_by_the_mapping_of_its_time) {
     for (int by_calls = 0; by_calls < 2; by_calls++) {
         expect(0, "rm -rf result");
         trace out = trace_begin("result", 0, module_of("app"));
-        tb_define(out.writer, &(tb_definition){TB_SECTION_MODULES, .module = second});
+        tb_define(out.writer, &(tb_definition){TB_SECTION_MODULES, .module = second}, NULL);
         for (uint64_t time = 1999; time <= 2000; time++) {
             if (!by_calls) tb_sample(out.stream, time, 0, (tb_stack){frames, 2, TB_STACK_EXACT}, 1);
             for (int i = 0; by_calls && i < 2; i++) tb_enter_frame(out.stream, time, address);

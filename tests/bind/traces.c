@@ -37,10 +37,10 @@ uint64_t address_of(const char *binary, const char *symbol) {
 trace trace_begin(const char *result, uint64_t pid, tb_module module) {
     trace out = {.writer = tb_writer_open(result, NULL, NULL), .time = 1000};
     tb_definition process = {.section = TB_SECTION_PROCESSES, .process.pid = pid};
-    module.process = pid ? tb_define(out.writer, &process) : 0;
-    cr_assert(tb_define(out.writer, &(tb_definition){TB_SECTION_MODULES, .module = module}));
+    module.process = pid ? tb_define(out.writer, &process, NULL) : 0;
+    cr_assert(tb_define(out.writer, &(tb_definition){TB_SECTION_MODULES, .module = module}, NULL));
     tb_stream_options options = {.size = sizeof options, .process = module.process};
-    out.stream = tb_stream_open_with(out.writer, &options);
+    out.stream = tb_stream_open_with(out.writer, &options, NULL);
     return out;
 }
 

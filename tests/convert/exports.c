@@ -137,7 +137,7 @@ Test(convert_exports, spans_that_partly_overlap_keep_their_lengths) {
     tb_writer *writer = open_writer("result");
     tb_stream *stream = open_thread(writer, "queue", 5);
     for (uint64_t i = 20; i--;)
-        tb_write(stream, 1000 + 10 * i, TB_SPAN, tb_intern(writer, "job"), &(tb_value){25});
+        tb_write(stream, 1000 + 10 * i, TB_SPAN, tb_intern(writer, "job"), &(tb_value){25}, 1);
     close_writer(writer);
     expect(0, "tbconvert result -o out.otf2 && tbconvert result -o out.pftrace");
     cr_assert_str_eq(otf2_profile("out.otf2"), "job 20 500 500\n");
@@ -153,10 +153,10 @@ static void write_links(void) {
     for (uint64_t i = 0; i < 2; i++) {
         tb_stream_options options = {.size = sizeof options, .thread = 10 + i};
         options.process =
-            tb_define(writer, &(tb_definition){TB_SECTION_PROCESSES, .process.pid = 10 + i});
-        trace first = {writer, tb_stream_open_with(writer, &options)};
+            tb_define(writer, &(tb_definition){TB_SECTION_PROCESSES, .process.pid = 10 + i}, NULL);
+        trace first = {writer, tb_stream_open_with(writer, &options, NULL)};
         options.thread += 10;
-        trace second = {writer, tb_stream_open_with(writer, &options)};
+        trace second = {writer, tb_stream_open_with(writer, &options, NULL)};
         trace_event(first, 1000 + 1000 * i, TB_ASYNC_BEGIN, i ? "b" : "a", &(tb_value){1});
         trace_event(first, 1000, TB_COUNTER, "heap", &(tb_value){5});
         tb_sync(writer, NULL);
@@ -189,8 +189,9 @@ Test(convert_exports, fields_of_one_name_get_distinct_keys) {
     trace t = trace_open("result", -1);
     const tb_field fields[] = {{"x", TB_SIGNED}, {"x", TB_SIGNED}, {"x_2", TB_SIGNED}};
     const tb_value values[] = {{1}, {2}, {3}};
-    trace_event(t, 0, tb_define_type(t.writer, "in", TB_ENTER, fields, 3), "f", values);
-    trace_event(t, 9, tb_define_type(t.writer, "out", TB_EXIT, fields, 1), NULL, values + 2);
+    tb_write(t.stream, 0, tb_define_type(t.writer, "in", TB_ENTER, fields, 3),
+             tb_intern(t.writer, "f"), values, 3);
+    tb_write(t.stream, 9, tb_define_type(t.writer, "out", TB_EXIT, fields, 1), 0, values + 2, 1);
     trace_close(t);
     cr_assert_str_eq(expect(0, "tbdump --json result | jq -c .fields"),
                      "{\"x\":1,\"x_2\":2,\"x_2_2\":3}\n{\"x\":3}\n");

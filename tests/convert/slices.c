@@ -101,10 +101,11 @@ Test(convert_slices, clocks_of_streams_and_files_are_applied) {
     write_everything("result", 0);
     const char *file = expect(0, "printf %%s result/*.tb");
     tb_amender *amender = tb_amend_open(file, NULL);
-    cr_assert(tb_amend(amender, &(tb_definition){TB_SECTION_CLOCKS, .clock = {0, 0, 70000}}));
-    cr_assert(
-        tb_amend(amender, &(tb_definition){TB_SECTION_CLOCKS,
-                                           .clock = {0, TRACE_START, 2 * TRACE_START + 70000}}));
+    cr_assert(tb_amend(amender, &(tb_definition){TB_SECTION_CLOCKS, .clock = {0, 0, 70000}}, NULL));
+    cr_assert(tb_amend(
+        amender,
+        &(tb_definition){TB_SECTION_CLOCKS, .clock = {0, TRACE_START, 2 * TRACE_START + 70000}},
+        NULL));
     cr_assert_eq(tb_amend_close(amender, NULL), TB_OK);
     expect(0, "tbconvert result --to 1h -o slice");
     assert_same_text(contents("slice"), contents("result"), "the slice");
@@ -114,7 +115,7 @@ static void write_on_boot(const char *result, const char *boot, bool tied) {
     tb_writer_options options = {.size = sizeof options, .origin = &(tb_header){.boot_id = boot}};
     tb_writer *writer = tb_writer_open(result, &options, NULL);
     tb_instant(open_thread(writer, "main", 1), 10, tb_intern(writer, "tick"));
-    if (tied) tb_define(writer, &(tb_definition){TB_SECTION_CLOCKS, .clock = {0, 10, 20}});
+    if (tied) tb_define(writer, &(tb_definition){TB_SECTION_CLOCKS, .clock = {0, 10, 20}}, NULL);
     close_writer(writer);
 }
 

@@ -173,8 +173,8 @@ Test(convert_totals, a_drop_can_hide_many_enters) {
 Test(convert_totals, unnamed_and_inlined_spans_have_one_name) {
     trace t = trace_open("result", -1);
     tb_definition place = {TB_SECTION_LOCATIONS, .location.function = "caller"};
-    place.location = (tb_location){"inlined", .inlined_into = tb_define(t.writer, &place)};
-    tb_enter_frame(t.stream, 0, TB_LOCATION_FRAME(tb_define(t.writer, &place)));
+    place.location = (tb_location){"inlined", .inlined_into = tb_define(t.writer, &place, NULL)};
+    tb_enter_frame(t.stream, 0, TB_LOCATION_FRAME(tb_define(t.writer, &place, NULL)));
     write_span(t, NULL, 2, 5);
     trace_play(t, "@10");
     trace_close(t);

@@ -27,7 +27,7 @@ void close_writer(tb_writer *writer) {
 
 tb_stream *open_thread(tb_writer *writer, const char *name, uint64_t thread) {
     tb_stream_options options = {.size = sizeof options, .name = name, .thread = thread};
-    return tb_stream_open_with(writer, &options);
+    return tb_stream_open_with(writer, &options, NULL);
 }
 
 typedef struct {
@@ -56,18 +56,18 @@ static void leave(caller *self) {
         tb_exit(self->stream, self->time);
     else
         tb_write(self->stream, start, TB_SPAN, self->open[self->depth].name,
-                 &(tb_value){self->time - start});
+                 &(tb_value){self->time - start}, 1);
 }
 
 /* A pause, or a drop that hides one return and one call. */
 static void write_gap(caller *self, uint64_t choice) {
     const uint64_t length = 6 * TICK;
     if (choice % 2) {
-        tb_write(self->stream, self->time, TB_PAUSE, 0, NULL);
-        tb_write(self->stream, self->time + length, TB_RESUME, 0, NULL);
+        tb_write(self->stream, self->time, TB_PAUSE, 0, NULL, 0);
+        tb_write(self->stream, self->time + length, TB_RESUME, 0, NULL, 0);
     } else {
         tb_write(self->stream, self->time, TB_DROP, 0,
-                 (tb_value[]){{length}, {2}, {TB_DROP_UPSTREAM}, {1}, {1}});
+                 (tb_value[]){{length}, {2}, {TB_DROP_UPSTREAM}, {1}, {1}}, 5);
     }
     self->time += length;
 }
@@ -125,24 +125,27 @@ static uint32_t define_location(tb_writer *writer, const char *function, uint32_
                                 uint32_t inlined_into) {
     return tb_define(writer,
                      &(tb_definition){TB_SECTION_LOCATIONS,
-                                      .location = {function, "solver.c", line, 0, inlined_into}});
+                                      .location = {function, "solver.c", line, 0, inlined_into}},
+                     NULL);
 }
 
 /* 0x1010 is "solve", with "dot" inlined at 0x1020; from 5 us on, a new module has "plugin" there.
  */
 static void define_code(tb_writer *writer, uint32_t process) {
     tb_module module = {process, TB_MODULE_FILE, 0, 0x1000, 0x2000, 0, "/bin/solver", {"id", 2}};
-    uint32_t solver = tb_define(writer, &(tb_definition){TB_SECTION_MODULES, .module = module});
+    uint32_t solver =
+        tb_define(writer, &(tb_definition){TB_SECTION_MODULES, .module = module}, NULL);
     module.time = TRACE_START + 5000;
     module.start = 0x1020;
     module.path = "/lib/plugin.so";
-    uint32_t plugin = tb_define(writer, &(tb_definition){TB_SECTION_MODULES, .module = module});
+    uint32_t plugin =
+        tb_define(writer, &(tb_definition){TB_SECTION_MODULES, .module = module}, NULL);
     uint32_t solve = define_location(writer, "solve", 10, 0);
     tb_symbol symbols[] = {{solver, 0x1010, solve, 0},
                            {solver, 0x1020, define_location(writer, "dot", 20, solve), 0},
                            {plugin, 0x1020, define_location(writer, "plugin", 30, 0), 0}};
     for (int i = 0; i < 3; i++)
-        tb_define(writer, &(tb_definition){TB_SECTION_SYMBOLS, .symbol = symbols[i]});
+        tb_define(writer, &(tb_definition){TB_SECTION_SYMBOLS, .symbol = symbols[i]}, NULL);
 }
 
 static void write_samples(tb_writer *writer, tb_stream *stream) {
@@ -158,10 +161,10 @@ static void write_messages(tb_writer *writer, tb_stream *stream, int rank) {
             name = tb_intern(writer, rank ? "MPI_Recv" : "MPI_Send");
     tb_enter(stream, TRACE_START + 3000, name);
     tb_write(stream, TRACE_START + 3000, rank ? TB_RECEIVE : TB_SEND, name,
-             (tb_value[]){{500}, {.i = !rank}, {7}, {4096}, {world}});
+             (tb_value[]){{500}, {.i = !rank}, {7}, {4096}, {world}}, 5);
     tb_exit(stream, TRACE_START + 3500);
     tb_write(stream, TRACE_START + 4000, TB_COLLECTIVE, tb_intern(writer, "MPI_Bcast"),
-             (tb_value[]){{100}, {.i = 1}, {8}, {16}, {tb_intern(writer, "pair")}});
+             (tb_value[]){{100}, {.i = 1}, {8}, {16}, {tb_intern(writer, "pair")}}, 5);
 }
 
 static void write_annotated(tb_writer *writer, tb_stream *stream) {
@@ -174,10 +177,10 @@ static void write_annotated(tb_writer *writer, tb_stream *stream) {
                          {.bytes = {"\x01\xfe", 2}},
                          {0xabc}};
     tb_write(stream, TRACE_START + 100, tb_define_type(writer, "query", TB_ENTER, fields, 6),
-             tb_intern(writer, "select"), values);
+             tb_intern(writer, "select"), values, 6);
     tb_write(stream, TRACE_START + 200,
              tb_define_type(writer, "done", TB_EXIT, &(tb_field){"status", TB_UNSIGNED}, 1), 0,
-             &(tb_value){42});
+             &(tb_value){42}, 1);
 }
 
 void write_everything(const char *result, int rank) {
@@ -188,26 +191,30 @@ void write_everything(const char *result, int rank) {
     static char blob[200000] = "start of the blob";
     tb_attach(writer, "notes", blob, sizeof blob);
     uint32_t process = tb_define(
-        writer, &(tb_definition){TB_SECTION_PROCESSES, .process = {.pid = 77, .name = "solver"}});
+        writer, &(tb_definition){TB_SECTION_PROCESSES, .process = {.pid = 77, .name = "solver"}},
+        NULL);
     define_code(writer, process);
     tb_stream_options options = {
         .size = sizeof options, .name = "main", .thread = 77, .process = process};
-    tb_stream *stream = tb_stream_open_with(writer, &options);
-    tb_define(writer, &(tb_definition){TB_SECTION_PROPERTIES, .property = {0, tb_stream_id(stream),
-                                                                           "stack.size", "8192"}});
+    tb_stream *stream = tb_stream_open_with(writer, &options, NULL);
+    tb_define(writer,
+              &(tb_definition){TB_SECTION_PROPERTIES,
+                               .property = {0, tb_stream_id(stream), "stack.size", "8192"}},
+              NULL);
     tb_enter_frame(stream, TRACE_START, 0x1010);
     write_annotated(writer, stream);
     tb_instant(stream, TRACE_START + 300, tb_intern(writer, "tick"));
     tb_counter(stream, TRACE_START + 400, tb_intern(writer, "heap"), -5);
-    tb_write(stream, TRACE_START + 500, TB_GAUGE, tb_intern(writer, "load"), &(tb_value){.f = 1.5});
+    tb_write(stream, TRACE_START + 500, TB_GAUGE, tb_intern(writer, "load"), &(tb_value){.f = 1.5},
+             1);
     for (tb_type kind = TB_ASYNC_BEGIN; kind <= TB_FLOW_END; kind++)
         tb_write(stream, TRACE_START + 100 * kind, kind,
                  tb_intern(writer, kind <= TB_ASYNC_END ? "request" : "handoff"),
-                 &(tb_value){9 + rank});
+                 &(tb_value){9 + rank}, 1);
     write_messages(writer, stream, rank);
     tb_exit(stream, TRACE_START + 9000);
     options.name = "sampled";
     options.thread = 78;
-    write_samples(writer, tb_stream_open_with(writer, &options));
+    write_samples(writer, tb_stream_open_with(writer, &options, NULL));
     close_writer(writer);
 }

@@ -123,7 +123,7 @@ Test(edges, wrong_calls_are_refused) {
     tb_definition found;
     tb_site later_kind = {.type = 30, .kind = 30, .field_count = 1},
             custom = {.type = TB_SCHEMA_TYPE(1), .kind = TB_INSTANT, .field_count = 9};
-    cr_assert(!tb_amend(NULL, &found) && !*tb_file_path(NULL) && !*tb_name_text(NULL, 1));
+    cr_assert(!tb_amend(NULL, &found, NULL) && !*tb_file_path(NULL) && !*tb_name_text(NULL, 1));
     cr_assert(!tb_lookup_next(NULL, TB_SECTION_STRINGS, 0, &found) &&
               !tb_resolve(NULL, 1, 0, 1)->module);
     tb_reader *reader = tb_reader_open("result", NULL, NULL);
@@ -155,7 +155,8 @@ Test(edges, a_rank_that_is_no_number_is_no_rank) {
     for (size_t i = 0; i < COUNT_OF(ranks); i++) {
         tb_writer *writer = tb_writer_open("ranked", NULL, NULL);
         cr_assert(tb_stream_open(writer, "main") && !tb_set_property(writer, "rank", ranks[i]));
-        cr_assert_not(tb_define(writer, &(tb_definition){TB_SECTION_STRINGS, .string = {NULL, 1}}));
+        cr_assert_not(
+            tb_define(writer, &(tb_definition){TB_SECTION_STRINGS, .string = {NULL, 1}}, NULL));
         cr_assert_eq(tb_writer_close(writer, NULL), TB_OK);
     }
     tb_reader *reader = tb_reader_open("ranked", NULL, NULL);
@@ -284,7 +285,8 @@ Test(edges, blocks_with_many_sites_values_and_stack_frames) {
                 frames[k] = i * COUNT_OF(frames) + k;
             const tb_value values[5] = {{.u = 0}};
             if (shape < 2)
-                tb_write_frame(stream, events, shape ? TB_SEND : TB_INSTANT, 1 + i, values);
+                tb_write_frame(stream, events, shape ? TB_SEND : TB_INSTANT, 1 + i, values,
+                               shape ? 5 : 0);
             else
                 tb_sample(stream, events, 0, (tb_stack){frames + i, COUNT_OF(frames) - 100, 0}, 1);
         }
@@ -304,13 +306,14 @@ Test(edges, a_clock_that_overflows_saturates) {
     tb_writer *writer = tb_writer_open("clocked", NULL, NULL);
     for (size_t i = 0; i < COUNT_OF(pairs); i++)
         tb_define(writer,
-                  &(tb_definition){TB_SECTION_CLOCKS, .clock = {1, pairs[i][0], pairs[i][1]}});
-    tb_stream *stream =
-        tb_stream_open_with(writer, &(tb_stream_options){sizeof(tb_stream_options), .clock = 1});
+                  &(tb_definition){TB_SECTION_CLOCKS, .clock = {1, pairs[i][0], pairs[i][1]}},
+                  NULL);
+    tb_stream *stream = tb_stream_open_with(
+        writer, &(tb_stream_options){sizeof(tb_stream_options), .clock = 1}, NULL);
     for (size_t i = 0; i < 2 * COUNT_OF(cases); i++) {
         uint64_t ticks = cases[i % COUNT_OF(cases)][0];
         tb_enter_frame(stream, ticks, 1);
-        tb_write(stream, ticks, TB_SPAN, 0, &(tb_value){.u = 0});
+        tb_write(stream, ticks, TB_SPAN, 0, &(tb_value){.u = 0}, 1);
         if (i + 1 >= COUNT_OF(cases)) tb_sync(writer, NULL);
     }
     cr_assert_eq(tb_writer_close(writer, NULL), TB_OK);

@@ -59,7 +59,7 @@ static void read_events(reading *got, tb_reader *reader, bool with_names) {
         count_event(got, event->stream->id, event->number, event->time, &event->site,
                     event->values);
         uint32_t count;
-        const tb_span *open = tb_reader_open_spans(reader, &count);
+        const tb_open_span *open = tb_reader_open_spans(reader, &count);
         if (count) got->text += open[0].time + open[count - 1].time;
         if (with_names && got->events < EVENTS_NAMED) name_event(got, event);
     }

@@ -212,9 +212,9 @@ Test(monsters, mappings_that_all_overlap) {
         tb_module small = {0, TB_MODULE_JIT, i,  BASE + 64 * (i + 1), BASE + 64 * (i + 2),
                            0, "small",       {0}};
         tb_module large = {0, TB_MODULE_JIT, i, BASE, BASE + 64 * (COUNT + 2), 0, "large", {0}};
-        cr_assert(tb_define(writer, &(tb_definition){TB_SECTION_MODULES, .module = large}));
-        cr_assert(tb_define(writer, &(tb_definition){TB_SECTION_MODULES, .module = small}));
-        tb_write_frame(stream, i, TB_INSTANT, small.start + i % 2 * 64, NULL);
+        cr_assert(tb_define(writer, &(tb_definition){TB_SECTION_MODULES, .module = large}, NULL));
+        cr_assert(tb_define(writer, &(tb_definition){TB_SECTION_MODULES, .module = small}, NULL));
+        tb_write_frame(stream, i, TB_INSTANT, small.start + i % 2 * 64, NULL, 0);
     }
     cr_assert_eq(tb_writer_close(writer, NULL), TB_OK);
     image_free(&job.out);

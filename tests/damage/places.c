@@ -13,7 +13,8 @@ static void write_modules(const char *result, uint64_t seed, size_t count) {
     tb_writer *writer = tb_writer_open(result, NULL, NULL);
     for (uint32_t parent = 0; parent < 2; parent++)
         tb_define(writer,
-                  &(tb_definition){TB_SECTION_PROCESSES, .process = {7, "", parent, TIMES / 2}});
+                  &(tb_definition){TB_SECTION_PROCESSES, .process = {7, "", parent, TIMES / 2}},
+                  NULL);
     for (size_t id = 1; id <= count; id++) {
         uint64_t start = next_random(&seed) % SPACE, kind = next_random(&seed) % 8;
         modules[id] = (tb_module){1 + next_random(&seed) % 2,
@@ -24,8 +25,9 @@ static void write_modules(const char *result, uint64_t seed, size_t count) {
                                   0,
                                   "m",
                                   {0}};
-        cr_assert_eq(tb_define(writer, &(tb_definition){TB_SECTION_MODULES, .module = modules[id]}),
-                     id);
+        cr_assert_eq(
+            tb_define(writer, &(tb_definition){TB_SECTION_MODULES, .module = modules[id]}, NULL),
+            id);
         if (id % (MODULES / 3) == 0) tb_sync(writer, NULL);
     }
     cr_assert_eq(tb_writer_close(writer, NULL), TB_OK);
@@ -93,7 +95,8 @@ static result_image killed_after_reuse(bool is_sealed) {
     tb_stream *stream = tb_stream_open(writer, "main");
     for (uint64_t time = 100; time <= 200; time += 100) {
         tb_define(writer,
-                  &(tb_definition){TB_SECTION_MODULES, .module = {.time = time, .end = 2, 0, "m"}});
+                  &(tb_definition){TB_SECTION_MODULES, .module = {.time = time, .end = 2, 0, "m"}},
+                  NULL);
         if (!is_sealed) tb_sync(writer, NULL);
         tb_enter_frame(stream, time, 1);
         tb_exit(stream, time + 10);

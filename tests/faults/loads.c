@@ -208,11 +208,11 @@ static void write_varied(size_t index) {
             case 0: tb_enter_frame(stream, time += chance % 200, 1 + chance % 4000); break;
             case 1: tb_enter_frame(stream, time += chance % 16000, chance >> 20); break;
             case 2: tb_counter(stream, time += chance >> 30, level, (int64_t)chance); break;
-            case 3: tb_write(stream, time, TB_GAUGE, 0, &(tb_value){.u = chance}); break;
-            case 4: tb_write(stream, time, text, 0, &value); break;
+            case 3: tb_write(stream, time, TB_GAUGE, 0, &(tb_value){.u = chance}, 1); break;
+            case 4: tb_write(stream, time, text, 0, &value, 1); break;
             case 5: tb_sample(stream, time, 0, (tb_stack){some, chance % 40, 0}, chance); break;
             case 6: script_name(chance, name), tb_intern(varied_writer, name); break;
-            default: tb_write_frame(stream, time, TB_SPAN, chance, &(tb_value){.u = i});
+            default: tb_write_frame(stream, time, TB_SPAN, chance, &(tb_value){.u = i}, 1);
             }
             tb_unwind(stream, time, 0);
         }

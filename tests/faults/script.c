@@ -88,7 +88,8 @@ pen *pen_open(size_t index, uint32_t flags) {
     own->signal_safe = flags & TB_SIGNAL_SAFE;
     own->stream = tb_stream_open_with(
         script.writer,
-        &(tb_stream_options){.size = sizeof(tb_stream_options), .name = name, .flags = flags});
+        &(tb_stream_options){.size = sizeof(tb_stream_options), .name = name, .flags = flags},
+        NULL);
     return own;
 }
 
@@ -155,7 +156,7 @@ static fate write_event(tb_stream *stream, const scripted *event) {
     tb_status status = event->frame
                            ? tb_enter_frame(stream, event->time, event->frame)
                            : tb_write(stream, event->time, event->is_note ? note : event->kind,
-                                      name, event->values);
+                                      name, event->values, event->field_count);
     return status == TB_OK ? ACKNOWLEDGED : status == TB_DROPPED ? DROPPED : REFUSED;
 }
 

@@ -85,8 +85,10 @@ tb_status subject_amend(void) {
     if (!amender) return error.status;
     bool all_taken = true;
     for (unsigned i = 0; i < AMENDMENTS; i++)
-        all_taken &= 0 != tb_amend(amender, &(tb_definition){.section = TB_SECTION_PROPERTIES,
-                                                             .property = amendment(i)});
+        all_taken &= 0 != tb_amend(amender,
+                                   &(tb_definition){.section = TB_SECTION_PROPERTIES,
+                                                    .property = amendment(i)},
+                                   NULL);
     tb_status status = tb_amend_close(amender, &error);
     REQUIRE(all_taken || status != TB_OK);
     return status;

@@ -33,7 +33,8 @@ static tb_file *reopen(size_t memory) {
     return tb_reader_file(reader, 0);
 }
 
-#define DEFINE(section, ...) tb_define(writer, &(tb_definition){TB_SECTION_##section, __VA_ARGS__})
+#define DEFINE(section, ...)                                                                       \
+    tb_define(writer, &(tb_definition){TB_SECTION_##section, __VA_ARGS__}, NULL)
 
 Test(definitions, strings_are_shared_and_paged_in_any_order) {
     enum { COUNT = 200000 };
@@ -65,7 +66,7 @@ Test(definitions, a_type_names_its_fields) {
     tb_type type = tb_define_type(writer, "probe", TB_COUNTER, fields, 3);
     cr_assert_eq(tb_define_type(writer, "probe", TB_COUNTER, fields, 3), type);
     tb_value values[] = {{.i = -5}, {.f = 0.25}, {.u = 0xbeef}, {.bytes = {"\0\xff", 2}}};
-    cr_assert_eq(tb_write(tb_stream_open(writer, "s"), 7, type, tb_intern(writer, "x"), values),
+    cr_assert_eq(tb_write(tb_stream_open(writer, "s"), 7, type, tb_intern(writer, "x"), values, 4),
                  TB_OK);
     reopen(0);
     assert_contains(expect(0, "tbdump result"),
@@ -93,11 +94,12 @@ Test(definitions, wrong_calls_are_refused_counted_and_keep_spans_paired) {
     cr_assert_eq(tb_enter(stream, 1, outer), TB_OK);
     cr_assert_eq(tb_enter(stream, 2, 0), TB_INVALID);
     cr_assert_eq(tb_instant(stream, 3, 999), TB_INVALID);
-    cr_assert_eq(tb_write(stream, 4, 999, outer, NULL), TB_INVALID);
-    cr_assert_eq(tb_write(stream, 5, TB_SPAN, outer, NULL), TB_INVALID);
-    cr_assert_eq(tb_write(stream, 6, text, 0, &(tb_value){.bytes = {large, TB_MAX_EVENT + 1}}),
+    cr_assert_eq(tb_write(stream, 4, 999, outer, NULL, 0), TB_INVALID);
+    cr_assert_eq(tb_write(stream, 5, TB_SPAN, outer, NULL, 0), TB_INVALID);
+    cr_assert_eq(tb_write(stream, 6, text, 0, &(tb_value){.bytes = {large, TB_MAX_EVENT + 1}}, 1),
                  TB_INVALID);
-    cr_assert_eq(tb_write(stream, 7, text, 0, &(tb_value){.bytes = {large, TB_MAX_EVENT}}), TB_OK);
+    cr_assert_eq(tb_write(stream, 7, text, 0, &(tb_value){.bytes = {large, TB_MAX_EVENT}}, 1),
+                 TB_OK);
     cr_assert(tb_depth(stream) == 2 && tb_unwind(stream, 8, 0) == TB_OK && tb_depth(stream) == 0);
     cr_assert(tb_exit(NULL, 1) == TB_INVALID && tb_sync(NULL, NULL) == TB_INVALID &&
               !tb_stream_open(NULL, "s"));
@@ -131,7 +133,7 @@ Test(definitions, locations_and_names_that_failed_or_never_existed_are_refused) 
 Test(definitions, ticks_read_as_nanoseconds_while_live_and_once_closed) {
     enum { EVENTS = 6, SLACK = 200000 };
     tb_stream *stream = tb_stream_open_with(
-        writer, &(tb_stream_options){sizeof(tb_stream_options), .clock = TB_TICKS_CLOCK});
+        writer, &(tb_stream_options){sizeof(tb_stream_options), .clock = TB_TICKS_CLOCK}, NULL);
     uint64_t before[EVENTS], after[EVENTS];
     for (size_t i = 0; i < EVENTS; i++) {
         usleep(2000);
@@ -150,6 +152,34 @@ Test(definitions, ticks_read_as_nanoseconds_while_live_and_once_closed) {
             cr_assert(time + SLACK > before[i] && time < after[i] + SLACK, "event %zu", i);
         }
     }
+}
+
+Test(definitions, a_refused_definition_stream_or_count_says_why) {
+    tb_error error;
+    tb_definition symbol = {TB_SECTION_SYMBOLS, .symbol = {.module = 9}};
+    cr_assert(!tb_define(writer, &symbol, &error) && error.status == TB_INVALID);
+    assert_contains(error.message, ".tb: an entry of symbols has a wrong value");
+    tb_definition string = {TB_SECTION_STRINGS, .extensions = 1, .string = {"new", 3}};
+    cr_assert(!tb_define(writer, &string, &error) && error.status == TB_NEWER);
+    string.extensions = 0;
+    cr_assert(tb_define(writer, &string, &error) && error.status == TB_OK);
+    cr_assert(!tb_define(NULL, &string, &error) && error.status == TB_INVALID);
+    tb_stream_options options = {sizeof options, .process = 9};
+    cr_assert(!tb_stream_open_with(writer, &options, &error) && error.status == TB_INVALID);
+    options.process = 0;
+    tb_stream *stream = tb_stream_open_with(writer, &options, &error);
+    cr_assert(stream && error.status == TB_OK);
+    const tb_value values[4] = {0};
+    for (size_t count = 0; count <= 4; count++)
+        cr_assert_eq(tb_write(stream, 1, TB_SAMPLE, 0, values, count),
+                     count == 3 ? TB_OK : TB_INVALID);
+    cr_assert(tb_write(stream, 1, TB_ENTER, 1, values, 1) == TB_INVALID && tb_depth(stream) == 1);
+    tb_writer *full = tb_writer_open(
+        "full", &(tb_writer_options){sizeof(tb_writer_options), .data_limit = 1}, NULL);
+    cr_assert(!tb_define(full, &string, &error) && error.status == TB_DROPPED);
+    assert_contains(error.message, "data limit");
+    tb_writer_close(full, NULL);
+    reopen(0);
 }
 
 Test(definitions, options_of_other_releases) {
@@ -187,9 +217,10 @@ Test(definitions, clocks_interpolate_extend_and_compose) {
     tb_stream *gpu = tb_stream_open_with(
         writer,
         &(tb_stream_options){
-            .size = sizeof(tb_stream_options), "gpu", .clock = 3, .flags = TB_NOT_A_THREAD});
+            .size = sizeof(tb_stream_options), "gpu", .clock = 3, .flags = TB_NOT_A_THREAD},
+        NULL);
     for (size_t i = 0; i < sizeof ticks / sizeof *ticks; i++)
-        cr_assert_eq(tb_write(gpu, ticks[i], TB_SPAN, 0, &(tb_value){.u = i == 2 ? 3500 : 0}),
+        cr_assert_eq(tb_write(gpu, ticks[i], TB_SPAN, 0, &(tb_value){.u = i == 2 ? 3500 : 0}, 1),
                      TB_OK);
     reopen(0);
     for (size_t i = 0; i < sizeof ticks / sizeof *ticks; i++) {
@@ -234,12 +265,13 @@ Test(definitions, addresses_resolve_by_the_mapping_in_force_and_amending_binds_t
     tb_amender *amender = tb_amend_open(tb_file_path(file), NULL);
     cr_assert(!tb_amend_open(tb_file_path(file), &error) && error.status == TB_LOCKED);
     cr_assert(!tb_amend_open("result", &error) && error.status == TB_INVALID);
-    uint32_t bound =
-        tb_amend(amender, &(tb_definition){TB_SECTION_LOCATIONS, .location = {"parse", "a.c", 9}});
+    uint32_t bound = tb_amend(
+        amender, &(tb_definition){TB_SECTION_LOCATIONS, .location = {"parse", "a.c", 9}}, NULL);
     cr_assert_eq(bound, line + 1);
     cr_assert(tb_amend(amender,
                        &(tb_definition){TB_SECTION_SYMBOLS,
-                                        .symbol = {first, 0x1900, bound, TB_SYMBOL_UNVERIFIED}}));
+                                        .symbol = {first, 0x1900, bound, TB_SYMBOL_UNVERIFIED}},
+                       NULL));
     cr_assert_eq(tb_amend_close(amender, NULL), TB_OK);
     place = tb_resolve(file = reopen(0), child, 400, 0x1900);
     cr_assert(strcmp(place->name, "parse") == 0 && place->flags == TB_SYMBOL_UNVERIFIED);

@@ -78,7 +78,7 @@ static void write_event(writing *to, model_event *event, tb_type custom, uint64_
         values[1].u = event->value = dice >> 8;
         values[2].bytes =
             (tb_bytes){text, (size_t)snprintf(text, sizeof text, "%lu", event->value)};
-        HOLDS(tb_write(to->handle, to->time, custom, event->name, values) == TB_OK);
+        HOLDS(tb_write(to->handle, to->time, custom, event->name, values, 3) == TB_OK);
         break;
     default: write_span_edge(to, event, dice);
     }
@@ -89,16 +89,20 @@ static void open_streams(tb_writer *writer, writing *streams) {
     for (uint32_t i = 0, process = 0; i < MODEL_STREAMS; i++) {
         if (i % 2 == 0) {
             process = tb_define(
-                writer, &(tb_definition){TB_SECTION_PROCESSES, .process = {10 + i / 2, "app"}});
+                writer, &(tb_definition){TB_SECTION_PROCESSES, .process = {10 + i / 2, "app"}},
+                NULL);
             snprintf(text, sizeof text, "%u", i / 2);
-            tb_define(writer, &(tb_definition){TB_SECTION_PROPERTIES,
-                                               .property = {process, 0, "rank", text}});
+            tb_define(
+                writer,
+                &(tb_definition){TB_SECTION_PROPERTIES, .property = {process, 0, "rank", text}},
+                NULL);
         }
         snprintf(text, sizeof text, "worker-%u", i);
         streams[i] = (writing){
             tb_stream_open_with(
                 writer,
-                &(tb_stream_options){.size = sizeof(tb_stream_options), text, 100 + i, process}),
+                &(tb_stream_options){.size = sizeof(tb_stream_options), text, 100 + i, process},
+                NULL),
             .time = MODEL_START};
     }
     for (uint32_t i = 1; i <= MODEL_NAMES; i++) {
@@ -195,7 +199,7 @@ size_t model_read_events(model *written, const char *result, tb_reader_options o
 
 /* Keeps a stack as a user of batches would, and holds each exit against it. */
 static void check_batch(model *written, const tb_batch *batch, order *seen) {
-    tb_span open[MOST_DEPTH];
+    tb_open_span open[MOST_DEPTH];
     uint32_t known = batch->open_count, depth = batch->depth;
     for (uint32_t i = 0; i < known; i++) open[i] = batch->open[i];
     const tb_value *values = batch->values;
@@ -210,14 +214,14 @@ static void check_batch(model *written, const tb_batch *batch, order *seen) {
         values += site->field_count;
         if (site->kind == TB_EXIT && depth) {
             HOLDS(known > 0);
-            tb_span closed = open[--known];
+            tb_open_span closed = open[--known];
             HOLDS(closed.time == own->entered && closed.name == own->name &&
                   closed.frame == own->frame);
             depth--;
         }
         HOLDS(own->depth == depth);
         if (site->kind == TB_ENTER)
-            open[known++] = (tb_span){own->time, site->frame, site->name}, depth++;
+            open[known++] = (tb_open_span){own->time, site->frame, site->name}, depth++;
     }
 }
 

@@ -177,10 +177,10 @@ Test(reading, a_window_inside_a_long_span_tells_of_it) {
 Test(reading, a_sample_of_another_thread_passes_that_threads_filter) {
     tb_writer *writer = tb_writer_open("result", NULL, NULL);
     tb_stream *sampler = tb_stream_open_with(
-        writer, &(tb_stream_options){.size = sizeof(tb_stream_options), "sampler", 1});
+        writer, &(tb_stream_options){.size = sizeof(tb_stream_options), "sampler", 1}, NULL);
     for (uint64_t thread = 0; thread < 4; thread++)
         tb_write(sampler, thread, TB_SAMPLE, 0,
-                 (tb_value[]){{.stack = {0}}, {.u = 1}, {.u = thread}});
+                 (tb_value[]){{.stack = {0}}, {.u = 1}, {.u = thread}}, 3);
     tb_writer_close(writer, NULL);
     cr_assert_str_eq(
         expect(0, "for t in 1 3; do tbdump --json --thread $t result | jq -j .time; done"), "013");

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "format/kind.h"
+
 trace trace_open(const char *result, int rank) {
     char prefix[32];
     snprintf(prefix, sizeof prefix, "rank%d", rank);
@@ -38,9 +40,10 @@ void trace_make(const char *result, const char *script) {
     trace_close(t);
 }
 
-void trace_event(trace t, uint64_t time, tb_type type, const char *name, const tb_value *values) {
-    if (tb_write(t.stream, time, type, name ? tb_intern(t.writer, name) : 0, values) != TB_OK)
-        cr_assert_fail("an event of type %u was refused", type);
+void trace_event(trace t, uint64_t time, tb_kind kind, const char *name, const tb_value *values) {
+    if (tb_write(t.stream, time, kind, name ? tb_intern(t.writer, name) : 0, values,
+                 kind_layouts[kind].count) != TB_OK)
+        cr_assert_fail("an event of kind %u was refused", kind);
 }
 
 static void write_round(trace t, int rank, int ranks, uint64_t time) {

@@ -21,7 +21,7 @@ void trace_play(trace t, const char *script);
 /* A result of one such file. */
 void trace_make(const char *result, const char *script);
 
-void trace_event(trace t, uint64_t time, tb_type type, const char *name, const tb_value *values);
+void trace_event(trace t, uint64_t time, tb_kind kind, const char *name, const tb_value *values);
 
 /* `ranks` files in which rank r computes for (r + 1) * 100 ns, sends 10 * (r + 1) bytes to the
  * next rank and joins a reduction, `rounds` times. */

@@ -70,8 +70,8 @@ Test(report_views, the_rank_that_ended_differently_is_named) {
 
 static uint64_t location(trace t, const char *function, uint32_t line, uint64_t inlined_into) {
     tb_location place = {function, "app.c", line, TB_LOCATION_NATIVE, (uint32_t)inlined_into};
-    return TB_LOCATION_FRAME(
-        tb_define(t.writer, &(tb_definition){.section = TB_SECTION_LOCATIONS, .location = place}));
+    return TB_LOCATION_FRAME(tb_define(
+        t.writer, &(tb_definition){.section = TB_SECTION_LOCATIONS, .location = place}, NULL));
 }
 
 static void sample(trace t, const char *event, const uint64_t *frames, uint32_t count,
@@ -113,7 +113,8 @@ Test(report_views, an_address_means_what_was_mapped_at_the_time) {
     const char *paths[] = {"/first.so", "/second.so"};
     for (uint64_t i = 0; i < 2; i++) {
         tb_module module = {.time = 100 * i, .start = 0x1000, .end = 0x2000, .path = paths[i]};
-        tb_define(t.writer, &(tb_definition){.section = TB_SECTION_MODULES, .module = module});
+        tb_define(t.writer, &(tb_definition){.section = TB_SECTION_MODULES, .module = module},
+                  NULL);
     }
     for (uint64_t time = 10; time < 200; time += 40) {
         tb_enter_frame(t.stream, time, 0x1010);

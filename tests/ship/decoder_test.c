@@ -83,9 +83,9 @@ static tb_writer *write_a_large_file(void) {
     const tb_clock_pair pairs[] = {
         {2, 9000, 90000}, {2, 6952, 81808}, {2, 9500, 100}, {2, 13096, 91024}, {0, 50, 1000}};
     for (size_t i = 0; i < 5; i++)
-        tb_define(writer, &(tb_definition){TB_SECTION_CLOCKS, .clock = pairs[i]});
-    tb_stream *stream =
-        tb_stream_open_with(writer, &(tb_stream_options){sizeof(tb_stream_options), .clock = 2});
+        tb_define(writer, &(tb_definition){TB_SECTION_CLOCKS, .clock = pairs[i]}, NULL);
+    tb_stream *stream = tb_stream_open_with(
+        writer, &(tb_stream_options){sizeof(tb_stream_options), .clock = 2}, NULL);
     tb_field fields[TB_MAX_FIELDS - 1];
     for (uint32_t i = 0; i < TB_MAX_FIELDS - 1; i++)
         fields[i] = (tb_field){"f", i % 3 ? TB_SIGNED : TB_FLOAT};
@@ -101,7 +101,7 @@ static tb_writer *write_a_large_file(void) {
             tb_enter_frame(stream, time, 4096 + i % 700);
         else
             tb_exit(stream, time);
-        if (i % 50 == 0) tb_write(stream, time, wide, 0, values);
+        if (i % 50 == 0) tb_write(stream, time, wide, 0, values, TB_MAX_FIELDS);
         if (i % 20 == 0) tb_sample(stream, time, 0, (tb_stack){frames, i % 41, i % 3}, i);
         if (i == 3000) tb_attach(writer, "noise", noise, sizeof noise);
         if (i % 4700 == 0) tb_sync(writer, NULL);

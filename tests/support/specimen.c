@@ -46,7 +46,7 @@ static uint32_t note_definition(specimen *list, tb_definition definition) {
 }
 
 static uint32_t define(writing *job, tb_definition definition) {
-    definition.id = tb_define(job->writer, &definition);
+    definition.id = tb_define(job->writer, &definition, NULL);
     return note_definition(job->list, definition);
 }
 
@@ -80,8 +80,9 @@ static void open_streams(writing *job) {
     static const char *const names[SPECIMEN_STREAMS] = {"main", "device", "helper"};
     for (uint32_t i = 0; i < SPECIMEN_STREAMS; i++) {
         bool clocked = i + 1 == SPECIMEN_CLOCKED_STREAM;
-        tb_stream_options options = {sizeof options, names[i], 100 + i, job->process, clocked, 0};
-        tb_stream *handle = tb_stream_open_with(job->writer, &options);
+        tb_stream_options options = {sizeof options, names[i], 100 + i, job->process,
+                                     .clock = clocked};
+        tb_stream *handle = tb_stream_open_with(job->writer, &options, NULL);
         job->lines[i] =
             (timeline){handle, tb_stream_id(handle), .scale = clocked ? SPECIMEN_TICK : 1};
         if (job->process)
@@ -164,8 +165,9 @@ static void write_event(writing *job, timeline *line, uint32_t step) {
     list->writing = true;
     bool accepted =
         event.is_refusal ? tb_instant(line->handle, ticks, UINT32_MAX) == TB_INVALID && line->handle
-        : site.frame     ? !tb_write_frame(line->handle, ticks, site.type, site.frame, values)
-                         : !tb_write(line->handle, ticks, site.type, site.name, values);
+        : site.frame
+            ? !tb_write_frame(line->handle, ticks, site.type, site.frame, values, site.field_count)
+            : !tb_write(line->handle, ticks, site.type, site.name, values, site.field_count);
     list->count += accepted;
     list->refused += !accepted;
     list->writing = false;

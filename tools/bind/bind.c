@@ -24,7 +24,7 @@ typedef struct {
 
 static uint32_t amend(binding *job, const tb_definition *definition) {
     if (!job->amender && !job->failed) job->amender = tb_amend_open(job->path, job->error);
-    uint32_t id = tb_amend(job->amender, definition);
+    uint32_t id = tb_amend(job->amender, definition, NULL);
     job->failed |= !id;
     return id;
 }

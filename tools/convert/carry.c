@@ -12,7 +12,7 @@ void carry_require(carrier *self, bool succeeded) {
 }
 
 uint32_t carry_define(carrier *self, const tb_definition *definition) {
-    uint32_t id = tb_define(self->writer, definition);
+    uint32_t id = tb_define(self->writer, definition, NULL);
     carry_require(self, id);
     return id;
 }
@@ -113,7 +113,7 @@ tb_stream *carry_stream(carrier *self, const tb_stream_info *info) {
                                  .process = carry_process(self, info->process),
                                  .flags = info->thread ? info->flags & TB_NOT_A_THREAD
                                                        : TB_NOT_A_THREAD};
-    tb_stream *stream = tb_stream_open_with(self->writer, &options);
+    tb_stream *stream = tb_stream_open_with(self->writer, &options, NULL);
     carry_require(self, stream);
     id_map_set(&self->streams, info->id, tb_stream_id(stream));
     return stream;

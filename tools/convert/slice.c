@@ -89,14 +89,15 @@ static tb_status write_event(slicer *self, tb_stream *stream, const trace_event 
     tb_type type = type_of(self, event);
     if (site->frame) {
         uint64_t frame = carry_frame(carry, site->frame);
-        return type == TB_ENTER ? tb_enter_frame(stream, event->time, frame)
-                                : tb_write_frame(stream, event->time, type, frame, values);
+        return type == TB_ENTER
+                   ? tb_enter_frame(stream, event->time, frame)
+                   : tb_write_frame(stream, event->time, type, frame, values, site->field_count);
     }
     tb_name name = site->kind == TB_ENTER
                        ? carry_label(carry, event_label(carry->source->labels, event))
                        : carry_name(carry, site->name);
     return type == TB_ENTER ? tb_enter(stream, event->time, name)
-                            : tb_write(stream, event->time, type, name, values);
+                            : tb_write(stream, event->time, type, name, values, site->field_count);
 }
 
 static void take_event(event_sink *sink, const trace_event *event) {

@@ -136,7 +136,7 @@ typedef struct last_state {
     struct last_state *next;
     const tb_stream_info *stream;
     uint32_t depth, count;
-    tb_span *open;
+    tb_open_span *open;
 } last_state;
 
 static void note_state(tb_reader *reader, const tb_event *event, last_state ***end) {
@@ -145,7 +145,7 @@ static void note_state(tb_reader *reader, const tb_event *event, last_state ***e
         **end = state = event->stream->user = tool_need(calloc(1, sizeof *state));
         *end = &state->next;
     }
-    const tb_span *open = tb_reader_open_spans(reader, &state->count);
+    const tb_open_span *open = tb_reader_open_spans(reader, &state->count);
     uint32_t depth = event->depth + (event->site.kind == TB_ENTER);
     state->stream = event->stream;
     state->depth = event->site.kind == TB_DROP ? state->count : depth;
@@ -163,7 +163,7 @@ static void put_open_spans(dumping *job, const last_state *state) {
     else
         put(out, state->depth ? ", innermost first:\n" : ": nothing\n");
     for (uint32_t i = state->count; i--;) {
-        const tb_span *span = &state->open[i];
+        const tb_open_span *span = &state->open[i];
         aim_at(job, state->stream, span->time);
         if (json) {
             put_format(out, "{\"time\":\"%" PRIu64 "\"", span->time);

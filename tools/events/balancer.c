@@ -156,7 +156,7 @@ static void adopt_open_spans(balancer *self, stream_state *stream, const tb_batc
     if (stack->depth < unlisted) adopt_hidden(self, stream, unlisted - stack->depth, true, time);
     uint64_t lasting =
         self->long_only ? stack->depth + long_spans_resumed(self->long_only, batch) : UINT64_MAX;
-    for (const tb_span *span; (span = open_span_at(batch, stack->depth));) {
+    for (const tb_open_span *span; (span = open_span_at(batch, stack->depth));) {
         send_early(self, stream, span->time);
         adopt(self, stream, (stacked_span){*span, 1, stack->depth < lasting}, time, cut);
     }

@@ -83,7 +83,7 @@ static void resume(long_spans *filter, scouted_stream *stream, const tb_batch *b
     stream->file_index = batch->stream->file_index;
     if (!(stream->anchored = tells_of_spans(&filter->filters, batch, stream->reached))) return;
     tb_batch whole = with_outer_spans(&filter->filters, batch, &filter->outer);
-    const tb_span *told;
+    const tb_open_span *told;
     while (stream->open.count &&
            !((told = open_span_at(&whole, stream->unlisted + stream->open.count - 1)) &&
              told->time <= ARRAY_LAST(stream->open)->time))

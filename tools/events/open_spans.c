@@ -40,17 +40,17 @@ static tb_reader *read_stream(const search *s, uint64_t from, uint64_t to) {
 
 /* Reads the moment at which the outermost was entered: the spans open then are those around it. */
 static bool look_back(search *s) {
-    tb_span span = *ARRAY_LAST(*s->found);
+    tb_open_span span = *ARRAY_LAST(*s->found);
     uint32_t depth = missing(s);
     size_t before = s->found->count;
     tb_reader *reader = read_stream(s, span.time, span.time + 1);
     const tb_event *event;
     while ((event = tb_reader_next(reader)) && event->number < s->batch->first_number) {
-        tb_span entered = {event->time, event->site.frame, event->site.name};
+        tb_open_span entered = {event->time, event->site.frame, event->site.name};
         if (event->site.kind != TB_ENTER || event->depth != depth || !is_same_span(entered, span))
             continue;
         uint32_t count = 0;
-        const tb_span *open = tb_reader_open_spans(reader, &count);
+        const tb_open_span *open = tb_reader_open_spans(reader, &count);
         s->found->count = before; /* with a coarse clock there can be several; the last is ours */
         for (; count > 1; count--) *ARRAY_PUSH(*s->found) = open[count - 2];
     }
@@ -67,7 +67,7 @@ static void look_ahead(search *s, uint64_t to) {
     while (missing(s) && (later = tb_reader_next_batch(reader)) && later->first_number <= next) {
         if (later->first_number + later->count < next) continue;
         next = later->first_number + later->count;
-        for (const tb_span *span; missing(s) && (span = open_span_at(later, missing(s) - 1));)
+        for (const tb_open_span *span; missing(s) && (span = open_span_at(later, missing(s) - 1));)
             *ARRAY_PUSH(*s->found) = *span;
     }
     tb_reader_close(reader, NULL);
@@ -82,8 +82,8 @@ tb_batch with_outer_spans(const tb_reader_options *filters, const tb_batch *batc
     for (uint32_t i = batch->open_count; i--;) *ARRAY_PUSH(*room) = batch->open[i];
     while (missing(&s) && look_back(&s)) continue;
     if (missing(&s)) look_ahead(&s, filters->to);
-    for (tb_span *low = room->items, *high = ARRAY_LAST(*room); low < high; low++, high--) {
-        tb_span inner = *low;
+    for (tb_open_span *low = room->items, *high = ARRAY_LAST(*room); low < high; low++, high--) {
+        tb_open_span inner = *low;
         *low = *high;
         *high = inner;
     }

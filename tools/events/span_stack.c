@@ -41,7 +41,7 @@ static void end_pause(span_stack *stack, uint64_t time, bool wanted) {
 
 void stack_enter(span_stack *stack, const trace_event *enter, bool wanted) {
     end_pause(stack, enter->time, wanted);
-    tb_span span = {enter->time, enter->site.frame, enter->site.name};
+    tb_open_span span = {enter->time, enter->site.frame, enter->site.name};
     *ARRAY_PUSH(stack->spans) = (stacked_span){span, 1, wanted};
     stack->depth++;
     send_real(stack, enter, wanted);
@@ -98,7 +98,7 @@ void stack_resume(span_stack *stack, uint64_t time) {
 uint64_t stack_shared_depth(const span_stack *stack, const tb_batch *batch) {
     uint64_t depth = stack->depth;
     for (size_t i = stack->spans.count; i--; depth -= stack->spans.items[i].count) {
-        const tb_span *told = open_span_at(batch, depth - 1);
+        const tb_open_span *told = open_span_at(batch, depth - 1);
         if (told && is_same_span(stack->spans.items[i].span, *told)) break;
     }
     return depth;

@@ -5,7 +5,7 @@
 #include "events/trace_event.h"
 
 typedef struct {
-    tb_span span;
+    tb_open_span span;
     uint64_t count; /* above 1 where one unnamed span stands for many that are hidden */
     bool wanted;    /* by the filters */
 } stacked_span;

@@ -55,8 +55,9 @@ void import_origin(format_pass *pass, const char *format_name) {
 }
 
 uint32_t import_define(format_pass *pass, const tb_definition *definition) {
-    uint32_t id = tb_define(pass->writer, definition);
-    if (!id) pass_wrote(pass, TB_DROPPED);
+    tb_error error;
+    uint32_t id = tb_define(pass->writer, definition, &error);
+    if (!id) pass_fail(pass, error.status, "%s", error.message);
     return id;
 }
 
@@ -91,8 +92,10 @@ tb_stream *import_stream(format_pass *pass, uint32_t process, uint64_t thread, c
                                  .thread = thread,
                                  .process = process,
                                  .flags = thread ? 0 : TB_NOT_A_THREAD}; /* else 0 means ours */
-    tb_stream *stream = process ? tb_stream_open_with(pass->writer, &options) : NULL;
-    if (!stream) pass_wrote(pass, TB_DROPPED);
+    if (!process) return NULL;
+    tb_error error;
+    tb_stream *stream = tb_stream_open_with(pass->writer, &options, &error);
+    if (!stream) pass_fail(pass, error.status, "%s", error.message);
     return stream;
 }
 
@@ -102,5 +105,6 @@ bool import_gap(format_pass *pass, tb_stream *stream, uint64_t from, uint64_t to
                                {.u = TB_DROP_DAMAGE},
                                {.u = tb_depth(stream)},
                                {.u = 0}};
-    return pass_wrote(pass, tb_write(stream, from, TB_DROP, 0, values));
+    return pass_wrote(pass,
+                      tb_write(stream, from, TB_DROP, 0, values, sizeof values / sizeof *values));
 }

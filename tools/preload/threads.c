@@ -150,12 +150,14 @@ static traced_thread *create_thread(void) {
 static void resume(traced_thread *self) {
     char name[16];
     if (self->stream) {
-        tb_write(self->stream, tb_ticks(), TB_RESUME, 0, NULL);
+        tb_write(self->stream, tb_ticks(), TB_RESUME, 0, NULL, 0);
     } else {
-        tb_stream *stream = tb_stream_open_with(
-            session.writer, &(tb_stream_options){.size = sizeof(tb_stream_options),
-                                                 .name = thread_name(name),
-                                                 .clock = TB_TICKS_CLOCK});
+        tb_stream *stream =
+            tb_stream_open_with(session.writer,
+                                &(tb_stream_options){.size = sizeof(tb_stream_options),
+                                                     .name = thread_name(name),
+                                                     .clock = TB_TICKS_CLOCK},
+                                NULL);
         pthread_mutex_lock(&session.lock);
         self->stream = stream;
         self->high_water_written = 0;
@@ -173,7 +175,7 @@ traced_thread *thread_update(void) {
     uint32_t state = *session.state;
     if (self && state != self->state) {
         if (state == RUN_RECORDING) resume(self);
-        if (self->state == RUN_RECORDING) tb_write(self->stream, tb_ticks(), TB_PAUSE, 0, NULL);
+        if (self->state == RUN_RECORDING) tb_write(self->stream, tb_ticks(), TB_PAUSE, 0, NULL, 0);
         self->state = state;
     }
     if (state == RUN_STOPPED) session_finish();

@@ -25,14 +25,14 @@ void fault_write(tb_writer *writer, uint32_t process, const fault_note *note) {
                                  .name = note->thread_name,
                                  .thread = (uint64_t)note->thread,
                                  .process = process};
-    tb_stream *stream = process ? tb_stream_open_with(writer, &options) : NULL;
+    tb_stream *stream = process ? tb_stream_open_with(writer, &options, NULL) : NULL;
     if (!stream) return;
     tb_value values[] = {{.u = note->address},
                          {.u = note->instruction},
                          {.stack = {note->frames, note->frame_count, note->stack_flags}}};
     tb_write(stream, note->time, tb_define_type(writer, "fault", TB_INSTANT, fields, FIELD_COUNT),
              tb_intern(writer, note->overflow ? "stack overflow" : signal_name(note->signal)),
-             values);
+             values, FIELD_COUNT);
     char *phrase = phrase_of(note);
     write_text(writer, tb_stream_id(stream), "fault", phrase);
     write_stack_use(writer, tb_stream_id(stream), note->stack_size, note->stack_used);
@@ -129,7 +129,8 @@ void faults_describe(const result *out) {
     tb_amender *amender = found.count ? tb_amend_open(path, NULL) : NULL;
     for (size_t i = 0; i < found.count; i++) {
         tb_amend(amender,
-                 &(tb_definition){.section = TB_SECTION_PROPERTIES, .property = found.items[i]});
+                 &(tb_definition){.section = TB_SECTION_PROPERTIES, .property = found.items[i]},
+                 NULL);
         free((void *)found.items[i].value);
     }
     if (amender) tb_amend_close(amender, NULL);

@@ -19,8 +19,8 @@ static uint64_t time_recorded(const recording *run) {
 static void mark(recording *run, tb_kind kind) {
     tb_stream_options options = {
         .size = sizeof options, .name = "tbrecord", .flags = TB_NOT_A_THREAD};
-    if (!run->timeline) run->timeline = tb_stream_open_with(run->out.writer, &options);
-    tb_write(run->timeline, tb_now(), kind, 0, NULL);
+    if (!run->timeline) run->timeline = tb_stream_open_with(run->out.writer, &options, NULL);
+    tb_write(run->timeline, tb_now(), kind, 0, NULL, 0);
 }
 
 static void change_state(recording *run, run_state state) {

@@ -83,7 +83,7 @@ uint32_t span_function(tally *t, const timeline *line, const tb_site *site, uint
     return tally_selects(t, line->stream->file, site, profile_name(p, id)) ? id : 0;
 }
 
-static uint32_t function_of(tally *t, const timeline *line, tb_span span) {
+static uint32_t function_of(tally *t, const timeline *line, tb_open_span span) {
     tb_site site = {.frame = span.frame, .name = span.name, .type = TB_ENTER, .kind = TB_ENTER};
     return span_function(t, line, &site, span.time, span.time, &(bool){0});
 }
@@ -174,7 +174,7 @@ void spans_end(tally *t, timeline *line) {
 }
 
 /* Opens a span whose enter is not among the events. */
-static void adopt(tally *t, timeline *line, tb_span span, bool is_long, uint64_t number,
+static void adopt(tally *t, timeline *line, tb_open_span span, bool is_long, uint64_t number,
                   uint32_t flags) {
     open_span *opened = span_open(t, line, is_long ? function_of(t, line, span) : 0, span.time);
     opened->number = number;
@@ -194,7 +194,7 @@ void spans_drop(tally *t, timeline *line, const tb_event *drop, uint64_t start, 
     reserve(t, line, line->depth + opened);
     uint32_t kept =
         t->long_only ? long_spans_opened(t->long_only, drop->stream, drop->number) : opened;
-    tb_span hidden = {.time = add_saturating(drop->time, drop->values[FIELD_DURATION].u)};
+    tb_open_span hidden = {.time = add_saturating(drop->time, drop->values[FIELD_DURATION].u)};
     for (uint32_t i = 0; i < opened; i++) adopt(t, line, hidden, i < kept, drop->number, SPAN_CUT);
 }
 
@@ -203,7 +203,7 @@ static size_t survivors(tally *t, const timeline *line, const tb_batch *batch) {
     size_t depth = line->depth;
     for (; depth; depth--) {
         const open_span *known = &line->spans[depth];
-        const tb_span *told = open_span_at(batch, depth - 1);
+        const tb_open_span *told = open_span_at(batch, depth - 1);
         if (told && told->time <= known->entered &&
             (known->flags & SPAN_HIDDEN || known->function == function_of(t, line, *told)))
             break;
@@ -214,10 +214,10 @@ static size_t survivors(tally *t, const timeline *line, const tb_batch *batch) {
 static void open_the_rest(tally *t, timeline *line, const tb_batch *batch, uint32_t flags) {
     reserve(t, line, batch->depth);
     while (line->depth < batch->depth - batch->open_count)
-        adopt(t, line, (tb_span){0}, true, 0, flags);
+        adopt(t, line, (tb_open_span){0}, true, 0, flags);
     uint64_t lasting =
         t->long_only ? line->depth + long_spans_resumed(t->long_only, batch) : UINT64_MAX;
-    for (const tb_span *span; (span = open_span_at(batch, line->depth));)
+    for (const tb_open_span *span; (span = open_span_at(batch, line->depth));)
         adopt(t, line, *span, line->depth < lasting, 0, flags);
 }
 

@@ -33,7 +33,7 @@ static void write_typed_span(const tracebook::writer &writer) {
     tb_field field = {"rows", TB_UNSIGNED};
     tb_type type = tb_define_type(writer, "query", TB_ENTER, &field, 1);
     tb_value rows = {7};
-    tracebook::basic_span<ticks> span(stream, writer.intern("select"), type, &rows);
+    tracebook::basic_span<ticks> span(stream, writer.intern("select"), type, &rows, 1);
 }
 
 static void print(const char *path, const char *stream) {

@@ -179,7 +179,7 @@ static const sort_record *write_thread(chrome_importer *importer, sort_scan *sca
             if (event.gaps > gaps) import_gap(pass, stream, before, time, 0);
             if (event.gaps > gaps || gaps == UINT32_MAX) gaps = event.gaps;
         }
-        pass_wrote(pass, tb_write(stream, time, event.type, event.name, values));
+        pass_wrote(pass, tb_write(stream, time, event.type, event.name, values, event.count));
     }
     if (!record && pass->report.unrepaired_loss) import_gap(pass, stream, time, time, 0);
     tb_stream_close(stream);

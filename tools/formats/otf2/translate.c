@@ -214,7 +214,7 @@ void otf2_translate(void *context, const otf2_event *record) {
     begin(&event);
     add_other_fields(&event);
     if (bytes_left(&record->attributes)) add_attributes(import, record->attributes);
-    pass_wrote(import->pass,
-               tb_write(import->stream, event.time, draft_type_or_kind(&import->draft), event.name,
-                        import->draft.values));
+    tb_type written = draft_type_or_kind(&import->draft); /* which can take fields away */
+    pass_wrote(import->pass, tb_write(import->stream, event.time, written, event.name,
+                                      import->draft.values, import->draft.count));
 }

@@ -27,7 +27,8 @@ static void write_drop(importer *job, uint64_t count, tb_drop_cause cause) {
         job->losses = import_stream(
             job->pass, import_process(job->pass, (tb_process){.name = "perf"}), 0, "losses");
     tb_value values[5] = {[1].u = count, [2].u = cause};
-    pass_wrote(job->pass, tb_write(job->losses, job->written_time, TB_DROP, 0, values));
+    pass_wrote(job->pass, tb_write(job->losses, job->written_time, TB_DROP, 0, values,
+                                   sizeof values / sizeof *values));
 }
 
 /* A loss at time 0 would stretch the trace back to the boot, so it waits for a time. */

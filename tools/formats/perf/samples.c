@@ -9,6 +9,7 @@ static const uint64_t FIRST_MARKER = (uint64_t)PERF_CONTEXT_MAX;
 typedef struct {
     tb_name name;
     tb_type type;
+    uint32_t field_count;
 } written_event;
 
 struct sample_writer {
@@ -44,6 +45,7 @@ static const written_event *define_event(sample_writer *out, const perf_event *e
     uint32_t has_cpu = (event->sample_type & PERF_SAMPLE_CPU) != 0;
     uint32_t count = has_cpu + ((event->sample_type & PERF_SAMPLE_ADDR) != 0);
     defined->name = import_name(out->pass, (tb_bytes){name, strlen(name)});
+    defined->field_count = 3 + count;
     defined->type =
         count ? tb_define_type(out->pass->writer, "sample", TB_SAMPLE, fields + !has_cpu, count)
               : TB_SAMPLE;
@@ -134,7 +136,7 @@ void samples_write(sample_writer *out, const perf_record *record) {
                          {.u = speaker == thread ? 0 : thread->tid},
                          {.u = has_cpu ? sample->cpu : sample->address},
                          {.u = sample->address}};
-    pass_wrote(out->pass,
-               tb_write(speaker->stream, record->time, event->type, event->name, values));
+    pass_wrote(out->pass, tb_write(speaker->stream, record->time, event->type, event->name, values,
+                                   event->field_count));
     count_omissions(out->pass, record->event->sample_type);
 }

@@ -16,13 +16,13 @@ mpi_span span_begin(uintptr_t function, _Atomic tb_name *name, const char *text,
 }
 
 /* A call that waited through a resume has been entered by then, and its messages count. */
-void span_event(const mpi_span *span, tb_kind kind, tb_value *values) {
+void span_event(const mpi_span *span, tb_kind kind, tb_value values[MESSAGE_FIELDS]) {
     traced_thread *self = own.busy ? NULL : hook_begin(CALLER_STACK_POINTER);
     if (!self) return;
     if (self->state == RUN_RECORDING) {
         uint64_t start = self->time; /* the span's, or the return of a callback in it */
         values[0].u = tb_ticks() - start;
-        tb_write(self->stream, start, kind, span->name, values);
+        tb_write(self->stream, start, kind, span->name, values, MESSAGE_FIELDS);
     }
     hook_end(self);
 }

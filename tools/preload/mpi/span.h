@@ -7,6 +7,8 @@
 
 #include "preload/calls.h"
 
+enum { MESSAGE_FIELDS = 5 }; /* of a send, a receive and a collective alike */
+
 typedef struct {
     uintptr_t function; /* 0 if the call is not traced */
     tb_name name;
@@ -21,7 +23,7 @@ mpi_span span_begin(uintptr_t function, _Atomic tb_name *name, const char *text,
     mpi_span span = span_begin((uintptr_t)(function), &span_name, #function, CALLER_STACK_POINTER)
 
 /* An event from the span's start until now. The duration, `values[0]`, is filled in. */
-void span_event(const mpi_span *span, tb_kind kind, tb_value *values);
+void span_event(const mpi_span *span, tb_kind kind, tb_value values[MESSAGE_FIELDS]);
 
 /* Gives `status`. */
 int span_end(const mpi_span *span, int status);

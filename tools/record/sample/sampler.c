@@ -95,7 +95,7 @@ static tb_stack stack_of(sampler *self, const sample_record *sample) {
 static void write_loss(sampler *self, uint64_t count, uint64_t time, tb_drop_cause cause) {
     tb_stream_options options = {
         .size = sizeof options, .name = "lost samples", .flags = TB_NOT_A_THREAD};
-    if (!self->losses) self->losses = tb_stream_open_with(self->tasks.writer, &options);
+    if (!self->losses) self->losses = tb_stream_open_with(self->tasks.writer, &options, NULL);
     write_drop(self->losses, self->last_sample_time, time, count, cause);
 }
 

@@ -180,7 +180,7 @@ tb_stream *task_stream(task_table *table, task *sampled) {
                                  .process = sampled->process->id,
                                  .clock = SAMPLE_CLOCK,
                                  .flags = sampled->thread ? 0 : TB_NOT_A_THREAD};
-    return sampled->stream = tb_stream_open_with(table->writer, &options);
+    return sampled->stream = tb_stream_open_with(table->writer, &options, NULL);
 }
 
 void task_write_stack(const task_table *table, task *owner, uint64_t slack) {

@@ -20,11 +20,12 @@ void launcher_rank(int *rank, int *world_size) {
 }
 
 uint32_t write_process(tb_writer *writer, tb_process process) {
-    return tb_define(writer, &(tb_definition){.section = TB_SECTION_PROCESSES, .process = process});
+    return tb_define(writer, &(tb_definition){.section = TB_SECTION_PROCESSES, .process = process},
+                     NULL);
 }
 
 bool write_clock_pair(tb_writer *writer, tb_clock_pair pair) {
-    return tb_define(writer, &(tb_definition){.section = TB_SECTION_CLOCKS, .clock = pair});
+    return tb_define(writer, &(tb_definition){.section = TB_SECTION_CLOCKS, .clock = pair}, NULL);
 }
 
 void write_alignments(tb_writer *writer, const run_board *board, _Atomic uint32_t *written) {
@@ -34,8 +35,10 @@ void write_alignments(tb_writer *writer, const run_board *board, _Atomic uint32_
 }
 
 void write_text(tb_writer *writer, uint32_t stream, const char *key, const char *value) {
-    tb_define(writer, &(tb_definition){.section = TB_SECTION_PROPERTIES,
-                                       .property = {.stream = stream, .key = key, .value = value}});
+    tb_define(writer,
+              &(tb_definition){.section = TB_SECTION_PROPERTIES,
+                               .property = {.stream = stream, .key = key, .value = value}},
+              NULL);
 }
 
 void write_number(tb_writer *writer, uint32_t stream, const char *key, uint64_t value) {
@@ -59,5 +62,5 @@ void write_stack_use(tb_writer *writer, uint32_t stream, uint64_t size, uint64_t
 void write_drop(tb_stream *stream, uint64_t from, uint64_t to, uint64_t count,
                 tb_drop_cause cause) {
     tb_value values[5] = {{.u = to > from ? to - from : 0}, {.u = count}, {.u = cause}};
-    tb_write(stream, from, TB_DROP, 0, values);
+    tb_write(stream, from, TB_DROP, 0, values, sizeof values / sizeof *values);
 }

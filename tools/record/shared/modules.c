@@ -65,7 +65,8 @@ bool holds_generated_code(const char *path) {
 }
 
 static bool define_module(tb_writer *writer, tb_module module) {
-    return tb_define(writer, &(tb_definition){.section = TB_SECTION_MODULES, .module = module});
+    return tb_define(writer, &(tb_definition){.section = TB_SECTION_MODULES, .module = module},
+                     NULL);
 }
 
 bool module_write(tb_writer *writer, uint32_t process, uint64_t time, const mapping *code) {
