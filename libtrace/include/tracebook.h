@@ -4,13 +4,12 @@
  *
  * Rules that hold for every call:
  * - Nothing aborts, prints or raises a signal, and errno is left as it was.
- * - A failed open gives NULL, and a failed definition 0. A call that needs one refuses those
- * safely. Where 0 means "none" or a default, as for a process, it is taken as that: check for it.
+ * - A failed open gives NULL, and a failed definition 0. A call that needs one refuses it safely.
+ *   But where 0 means none or a default, as for a process, it is taken as that: check for it.
  * - `options` and `error` may be NULL. An options structure starts with its size, and zero means
  *   the default: `tb_writer_options options = {.size = sizeof options, .data_limit = 1 << 30};`
  *   An option or a flag that the library does not know is refused.
- * - Signal-safe are tb_now, tb_ticks, tb_depth, and the writes to a TB_SIGNAL_SAFE stream. Nothing
- * else is.
+ * - Only tb_now, tb_ticks, tb_depth and the writes to a TB_SIGNAL_SAFE stream are signal-safe.
  * - Later releases may add members at the end of the options, and of tb_stream_info, tb_problem,
  *   tb_event, tb_batch and tb_place, and of those in tb_definition. The rest keep their size. */
 #ifndef TRACEBOOK_H

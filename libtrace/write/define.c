@@ -17,7 +17,7 @@ uint32_t writer_own_process(tb_writer *writer) {
 
 int writer_flush_definitions(tb_writer *writer, bool before_block) {
     lock_in_turn(&writer->turnstile, &writer->lock);
-    if (before_block) ticks_keep_tied(writer);
+    ticks_keep_tied(writer, before_block);
     int code = registry_flush(&writer->names);
     pthread_mutex_unlock(&writer->lock);
     return code;

@@ -34,6 +34,9 @@ bool ticks_start(tb_writer *writer) {
     return tb_now() < writer->next_tie || tie(writer);
 }
 
-void ticks_keep_tied(tb_writer *writer) {
-    if (writer->first_tie && tb_now() >= writer->next_tie) tie(writer);
+/* An idle writer adds no pairs, once it has two that are far enough apart for a good rate. */
+void ticks_keep_tied(tb_writer *writer, bool before_block) {
+    bool is_young = writer->next_tie - writer->first_tie < SECOND;
+    if (writer->first_tie && (before_block || is_young) && tb_now() >= writer->next_tie)
+        tie(writer);
 }

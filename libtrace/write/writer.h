@@ -149,7 +149,7 @@ int writer_flush_definitions(tb_writer *writer, bool before_block); /* takes the
 
 /* ticks.c. The caller holds the writer's lock. */
 bool ticks_start(tb_writer *writer);
-void ticks_keep_tied(tb_writer *writer);
+void ticks_keep_tied(tb_writer *writer, bool before_block);
 
 /* fork.c */
 void writer_init_locks(tb_writer *writer);
