@@ -104,9 +104,15 @@ static void audit_once(trace *source, bool decode, block *scratch) {
     source->audited_tables.count = 0;
     source->account_generation = source->generation;
     walker walk = {.view.source = source};
+    uint64_t end = 0;
     for (frame found;
-         walker_next(&walk, &found) && source->account_generation == source->generation;) {
-        if (decodes(source, &found, decode, scratch))
+         walker_next(&walk, &found) && source->account_generation == source->generation;
+         end = found.position + frame_size(&found.header)) {
+        /* A writer leaves no bytes between its frames, so an index of its own that does hides some.
+         */
+        if (found.position != end && found.position < source->scanned.gapless_until)
+            trace_distrust(source, SURVEY_CHECKSUMS, end);
+        else if (decodes(source, &found, decode, scratch))
             audit_frame(source, &found);
         else
             trace_distrust(source, SURVEY_DECODED, found.position);

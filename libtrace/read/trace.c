@@ -56,6 +56,7 @@ static bool open_from_footer(trace *source) {
     found = found && !source->scanned.displaced && ledger_resume(&source->account, &own);
     window_free(&view);
     if (!found) return false;
+    if (!last.header.appender) source->scanned.gapless_until = last.position + 1;
     source->settled_streams =
         own.flags & FOOTER_CLOSING ? UINT32_MAX : own.highest[TB_SECTION_STREAMS];
     audit_from(source, last.header.sequence);

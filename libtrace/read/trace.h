@@ -74,6 +74,7 @@ typedef struct {
     uint64_t fault_count;
     uint64_t valid_end, synced, next_sequence;
     uint64_t writer_last, writer_end; /* the start and end of the writer's last frame */
+    uint64_t gapless_until; /* just past the start of the footer in use, if that is the writer's */
     bool displaced;
 } survey;
 

@@ -211,6 +211,23 @@ Test(edges, a_frame_that_does_not_decode_cannot_swallow_the_next) {
     cr_assert(block.header.events && !sum.lost_events, "the first block lies within the table");
 }
 
+Test(edges, a_check_finds_frames_that_a_footer_hides_though_its_totals_agree) {
+    for (size_t kept = 0; kept < 3; kept++) {
+        forge job = {0};
+        forge_copy(&job, killed.sound.file);
+        uint64_t written = job.account.sums.events - job.account.sums.drop_records;
+        job.entries.count = kept;
+        ledger_free(&job.account);
+        forge_footer(&job, FOOTER_CLOSING | FOOTER_END_PROVED);
+        image file = forge_finish(&job);
+        image_save(file, "hiding.tb");
+        image_free(&file);
+        cr_assert(tb_check("hiding.tb", NULL, &sum, NULL) == TB_OK && sum.verdict == TB_DAMAGED);
+        cr_assert_eq(sum.events, written);
+        cr_assert_null(exercise_repair("hiding.tb", 0));
+    }
+}
+
 Test(edges, an_index_that_hides_streams_does_not_pass_as_whole) {
     forge job = {0};
     forge_copy(&job, killed.sound.file);

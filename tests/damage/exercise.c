@@ -162,6 +162,16 @@ static bool agree(const reading *a, const reading *b) {
     return a->events == b->events && a->digest == b->digest;
 }
 
+/* A forged footer can leave blocks out of both its index and its totals. Only a check, which reads
+ * every frame, can see through that; a reader still owes all that the footer counts. */
+static bool is_hidden_by_footer(const char *path, const reading *got, const tb_report *checked) {
+    if (checked->verdict != TB_DAMAGED || got->events >= checked->events) return false;
+    tb_reader *reader = tb_reader_open(path, NULL, NULL);
+    bool is_hidden = tb_file_report(tb_reader_file(reader, 0))->events == got->events;
+    tb_reader_close(reader, NULL);
+    return is_hidden;
+}
+
 const char *exercise_reader(const char *path, uint64_t choice) {
     reading plain = exercise_read(path, (tb_reader_options){0}, NAMED_EVENTS);
     reading sections = exercise_read(path, (tb_reader_options){0}, SECTIONS);
@@ -174,7 +184,8 @@ const char *exercise_reader(const char *path, uint64_t choice) {
                             check(path, 0, false, &sum), check(path, TB_QUICK, false, &quick)};
     for (size_t i = 0; i < COUNT_OF(broken); i++) REQUIRE(!broken[i], broken[i]);
     if (sum.failure || plain.status == TB_MEMORY || other.status == TB_MEMORY) return NULL;
-    REQUIRE(plain.status || plain.events >= sum.events, "a partial reading passed as whole");
+    REQUIRE(plain.status || plain.events >= sum.events || is_hidden_by_footer(path, &plain, &sum),
+            "a partial reading passed as whole");
     if (sum.verdict != TB_CLEAN) return NULL;
     REQUIRE(plain.events == sum.events, "a clean file does not give the events that were counted");
     REQUIRE(is_filtered || agree(&plain, &other), "two ways to read a clean file disagree");
@@ -210,6 +221,7 @@ const char *exercise_repair(const char *path, uint32_t flags) {
     image original = image_load(path);
     tb_report before, during;
     const char *broken = check(path, 0, false, &before);
+    if (is_hidden_by_footer(path, &earlier, &before)) earlier.status = TB_LOST;
     if (!broken) broken = check(path, flags, true, &during);
     image bytes = image_load(path);
     size_t kept = original.size - (flags & TB_TRUNCATE_BAD_TAIL ? before.tail_bytes : 0);
