@@ -109,6 +109,26 @@ Test(convert_exports, otf2_has_messages_metrics_and_samples) {
     assert_contains(otf2_print("half.otf2", "-A"), "Receiver: 1");
 }
 
+/* The samples come only in the second file, after spans have been written. */
+Test(convert_exports, otf2_spans_are_calling_contexts_beside_samples) {
+    trace_make("plain", "main@0 f@10 @30 @100");
+    trace t = trace_open("sampled", -1);
+    trace_play(t, "outer@0 inner@10");
+    tb_sample(t.stream, 20, tb_intern(t.writer, "cycles"), (tb_stack){0}, 1);
+    trace_play(t, "@30 @100");
+    trace_close(t);
+    expect(0, "tbconvert plain -o alone.otf2 && tbconvert plain sampled -o both.otf2");
+    cr_assert_null(strstr(otf2_print("alone.otf2", ""), "CALLING_CONTEXT"));
+    otf2_print("both.otf2", "");
+    cr_assert_str_eq(
+        expect(0, "grep -oE '^(ENTER|LEAVE|CALLING_CONTEXT_[A-Z]+) ' printed | sort | uniq -c | "
+                  "xargs"),
+        "4 CALLING_CONTEXT_ENTER 4 CALLING_CONTEXT_LEAVE 1 CALLING_CONTEXT_SAMPLE\n");
+    assert_same_text(report_profile("both.otf2"), report_profile("plain sampled"), "the export");
+    assert_contains(expect(0, "tbreport --folded --type sample both.otf2"),
+                    "outer;inner;<no stack> 1\n");
+}
+
 Test(convert_exports, loss_shows_in_every_format) {
     write_calls("result", 1, 4000, 0);
     trace_damage("result/*.tb");

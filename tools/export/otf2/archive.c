@@ -198,16 +198,13 @@ OTF2_InterruptGeneratorRef archive_generator(otf2_archive *archive, tb_bytes nam
     return generator;
 }
 
-OTF2_CallingContextRef archive_context(otf2_archive *archive) {
-    OTF2_CallingContextRef context = OTF2_UNDEFINED_CALLING_CONTEXT;
-    for (size_t i = 0; i < archive->frames.stack.count; i++) {
-        OTF2_CallingContextRef parent = context;
-        OTF2_RegionRef region = archive->frames.stack.items[i] - 1;
-        if (is_new(&archive->contexts, (uint64_t)parent << 32 | region, &context))
-            archive_require(archive, OTF2_GlobalDefWriter_WriteCallingContext(
-                                         archive->definitions, context, region,
-                                         OTF2_UNDEFINED_SOURCE_CODE_LOCATION, parent));
-    }
+OTF2_CallingContextRef archive_context(otf2_archive *archive, OTF2_CallingContextRef parent,
+                                       OTF2_RegionRef region) {
+    OTF2_CallingContextRef context;
+    if (is_new(&archive->contexts, (uint64_t)parent << 32 | region, &context))
+        archive_require(archive, OTF2_GlobalDefWriter_WriteCallingContext(
+                                     archive->definitions, context, region,
+                                     OTF2_UNDEFINED_SOURCE_CODE_LOCATION, parent));
     return context;
 }
 

@@ -45,8 +45,8 @@ OTF2_AttributeRef archive_attribute(otf2_archive *archive, const char *name, OTF
 OTF2_MetricRef archive_metric(otf2_archive *archive, tb_bytes name, OTF2_Type type);
 OTF2_InterruptGeneratorRef archive_generator(otf2_archive *archive, tb_bytes name);
 
-/* Of `frames.stack`. */
-OTF2_CallingContextRef archive_context(otf2_archive *archive);
+OTF2_CallingContextRef archive_context(otf2_archive *archive, OTF2_CallingContextRef parent,
+                                       OTF2_RegionRef region);
 
 /* The one parameter: its value is the name of an instant. */
 enum { INSTANT_PARAMETER = 0 };

@@ -9,7 +9,7 @@
 typedef struct {
     OTF2_EvtWriter *writer;
     OTF2_LocationRef location;
-    number_list regions; /* that are open: a leave names its region again */
+    number_list open; /* regions, or calling contexts: a leave names its own again */
 } otf2_lane;
 
 typedef struct {
@@ -18,6 +18,7 @@ typedef struct {
     OTF2_AttributeList *attributes; /* of the next record, whose writing empties it */
     object_keys names;              /* of those */
     id_map first_locations;         /* by rank, plus 1: for ranks that have no messages */
+    bool by_context; /* OTF2 forbids plain enters and leaves in a trace with samples */
 } otf2_export;
 
 static void add_attribute(void *context, tb_field field, tb_value value) {
@@ -112,6 +113,26 @@ static OTF2_ErrorCode write_collective_end(otf2_export *self, lane *on, const tr
         values[COLLECTIVE_SENT].u, values[COLLECTIVE_RECEIVED].u);
 }
 
+static OTF2_CallingContextRef open_context(const otf2_export *self, const otf2_lane *state) {
+    return self->by_context && state->open.count ? *ARRAY_LAST(state->open)
+                                                 : OTF2_UNDEFINED_CALLING_CONTEXT;
+}
+
+static OTF2_ErrorCode write_enter(otf2_export *self, lane *on, const trace_event *event) {
+    enum { ONE_NEW_REGION = 2 }; /* as an unwind distance */
+    otf2_lane *state = on->user;
+    label *name = event_label(self->sink.source->labels, event);
+    if (!name->ids[0]) name->ids[0] = frames_number(&self->archive.frames, name->text);
+    uint32_t entered = name->ids[0] - 1;
+    if (self->by_context)
+        entered = archive_context(&self->archive, open_context(self, state), entered);
+    *ARRAY_PUSH(state->open) = entered;
+    OTF2_AttributeList *attributes = attributes_of(self, event, 0);
+    return self->by_context ? OTF2_EvtWriter_CallingContextEnter(state->writer, attributes,
+                                                                 on->time, entered, ONE_NEW_REGION)
+                            : OTF2_EvtWriter_Enter(state->writer, attributes, on->time, entered);
+}
+
 static OTF2_ErrorCode write_begin(otf2_export *self, lane *on, const trace_event *event) {
     otf2_lane *state = on->user;
     switch (event->site.kind) {
@@ -125,12 +146,8 @@ static OTF2_ErrorCode write_begin(otf2_export *self, lane *on, const trace_event
     case TB_DROP:
         return OTF2_EvtWriter_MeasurementOnOff(state->writer, attributes_of(self, event, 0),
                                                on->time, OTF2_MEASUREMENT_OFF);
-    default: break;
+    default: return write_enter(self, on, event);
     }
-    label *name = event_label(self->sink.source->labels, event);
-    if (!name->ids[0]) name->ids[0] = frames_number(&self->archive.frames, name->text);
-    OTF2_RegionRef region = *ARRAY_PUSH(state->regions) = name->ids[0] - 1;
-    return OTF2_EvtWriter_Enter(state->writer, attributes_of(self, event, 0), on->time, region);
 }
 
 static OTF2_ErrorCode write_end(otf2_export *self, lane *on, const trace_event *event) {
@@ -147,8 +164,8 @@ static OTF2_ErrorCode write_end(otf2_export *self, lane *on, const trace_event *
     }
     OTF2_AttributeList *attributes =
         event->site.kind == TB_EXIT ? attributes_of(self, event, 0) : NULL;
-    return OTF2_EvtWriter_Leave(state->writer, attributes, on->time,
-                                state->regions.items[--state->regions.count]);
+    return (self->by_context ? OTF2_EvtWriter_CallingContextLeave : OTF2_EvtWriter_Leave)(
+        state->writer, attributes, on->time, state->open.items[--state->open.count]);
 }
 
 static OTF2_ErrorCode write_point(otf2_export *self, lane *on, const trace_event *event) {
@@ -176,10 +193,14 @@ static OTF2_ErrorCode write_point(otf2_export *self, lane *on, const trace_event
                                               archive_string(archive, name));
     OTF2_InterruptGeneratorRef generator = archive_generator(archive, name);
     frames_expand(&archive->frames, self->sink.source, event);
+    /* A sample cannot leave a region that was entered, so its frames lie inside the open spans. */
+    OTF2_CallingContextRef context = open_context(self, on->user);
+    for (size_t i = 0; i < archive->frames.stack.count; i++)
+        context = archive_context(archive, context, archive->frames.stack.items[i] - 1);
     /* Nothing says which frames the last sample shared, so all count as new. */
     uint32_t unwound = (uint32_t)archive->frames.stack.count + 1;
-    return OTF2_EvtWriter_CallingContextSample(writer, attributes, on->time,
-                                               archive_context(archive), unwound, generator);
+    return OTF2_EvtWriter_CallingContextSample(writer, attributes, on->time, context, unwound,
+                                               generator);
 }
 
 static void finish_record(otf2_export *self, const lane *on, OTF2_ErrorCode result) {
@@ -199,8 +220,23 @@ static void take_point(lane_sink *sink, lane *on, const trace_event *event) {
     finish_record((otf2_export *)sink, on, write_point((otf2_export *)sink, on, event));
 }
 
+/* In any file of the result. The index passes over blocks that have none. */
+static bool has_samples(const otf2_export *self) {
+    const inputs *given = &self->archive.job->input->inputs;
+    tb_reader_options options = self->sink.source->options;
+    options.more_paths = given->paths + 1;
+    options.type = options.name = NULL;
+    options.kinds = 1U << TB_SAMPLE;
+    tb_reader *reader = tb_reader_open(given->paths[0], &options, NULL);
+    bool found = tb_reader_next(reader);
+    tb_reader_close(reader, NULL);
+    return found;
+}
+
 static void open_lane(lane_sink *sink, lane *on) {
-    otf2_archive *archive = &((otf2_export *)sink)->archive;
+    otf2_export *self = (otf2_export *)sink;
+    otf2_archive *archive = &self->archive;
+    if (!archive->locations) self->by_context = has_samples(self);
     otf2_lane *state = on->user = tool_need(calloc(1, sizeof *state));
     state->location = archive->locations;
     state->writer = archive_open_location(archive);
@@ -214,7 +250,7 @@ static void close_lane(lane_sink *sink, lane *on) {
         id_map_set(&self->first_locations, (uint64_t)rank, state->location + 1);
     if (on->time > self->archive.end) self->archive.end = on->time;
     archive_close_location(&self->archive, on, state->writer);
-    free(state->regions.items);
+    free(state->open.items);
     free(state);
 }
 
