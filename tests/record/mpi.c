@@ -40,10 +40,11 @@ Test(record_mpi, messages_have_their_peers_tags_and_bytes) {
                      "MPI_Recv receive 2 6 24 [2,0]\nMPI_Bcast collective 2 0 20 [2,0]\n"
                      "MPI_Recv receive 3 7 28 [2,0,3,1]\n"
                      "MPI_Allreduce collective -1 8 8 [0-3]\nMPI_Gatherv collective 1 4 0 [0-3]\n"
-                     "MPI_Alltoall collective -1 48 48 [0-3]\n"
+                     "MPI_Exscan collective -1 20 0 [0-3]\nMPI_Alltoall collective -1 48 48 [0-3]\n"
                      "MPI_Barrier collective -1 0 0 [0-3]\nMPI_Barrier collective -1 0 0 [0-3]\n",
                      "%s", first);
     assert_contains(all, "1 MPI_Gatherv collective 1 8 40 ");
+    assert_contains(all, "1 MPI_Exscan collective -1 20 20 ");
     assert_contains(all, "3 MPI_Bcast collective 3 20 0 [3,1]");
     cr_assert_str_eq(
         expect(0, "awk '$3 == \"send\" { print $1, $4, $5, $6, $8 }' messages | sort"),

@@ -62,6 +62,7 @@ static void collectives(void) {
         MPI_Gatherv(MPI_IN_PLACE, -1, NULL, in, counts, places, MPI_INT, 1, MPI_COMM_WORLD);
     else
         MPI_Gatherv(out, rank + 1, MPI_INT, NULL, NULL, NULL, NULL, 1, MPI_COMM_WORLD);
+    MPI_Exscan(out, in, 5, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
     MPI_Alltoall(out, 3, MPI_INT, in, 3, MPI_INT, MPI_COMM_WORLD);
 }
 

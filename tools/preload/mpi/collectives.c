@@ -55,6 +55,12 @@ static void uniform(const mpi_span *span, MPI_Comm comm, uint64_t bytes) {
     write_collective(span, &group, NO_ROOT, bytes, bytes);
 }
 
+/* The first rank has no result, and its buffer is not significant. */
+static void exclusive_scan(const mpi_span *span, MPI_Comm comm, uint64_t bytes) {
+    message_group group = group_of(comm);
+    write_collective(span, &group, NO_ROOT, bytes, group.rank ? bytes : 0);
+}
+
 static void exchange(const mpi_span *span, MPI_Comm comm, bool block_for_each, blocks out,
                      blocks in) {
     message_group group = group_of(comm);
@@ -98,9 +104,9 @@ static void reduce_scatter(const mpi_span *span, MPI_Comm comm, blocks in) {
 
 #define REDUCTION const void *out, void *in, int in_count, MPI_Datatype in_type, MPI_Op op
 #define REDUCTION_GIVEN out, SAME_GIVEN(in), op
-#define WRAP_REDUCTION(blocking, immediate)                                                        \
+#define WRAP_REDUCTION(blocking, immediate, write)                                                 \
     WRAP_BOTH(blocking, immediate, (REDUCTION, ), (REDUCTION_GIVEN, ),                             \
-              uniform(&span, comm, bytes_of(in_count, in_type)))
+              write(&span, comm, bytes_of(in_count, in_type)))
 
 /* clang-format off */
 WRAP_BOTH(Barrier, Ibarrier, (), (), uniform(&span, comm, 0))
@@ -118,9 +124,9 @@ WRAP_EXCHANGE(Alltoall, Ialltoall, true, SAME, SAME)
 WRAP_EXCHANGE(Alltoallv, Ialltoallv, true, VARIED, VARIED)
 WRAP_EXCHANGE(Alltoallw, Ialltoallw, true, TYPED, TYPED)
 
-WRAP_REDUCTION(Allreduce, Iallreduce)
-WRAP_REDUCTION(Scan, Iscan)
-WRAP_REDUCTION(Exscan, Iexscan)
+WRAP_REDUCTION(Allreduce, Iallreduce, uniform)
+WRAP_REDUCTION(Scan, Iscan, uniform)
+WRAP_REDUCTION(Exscan, Iexscan, exclusive_scan)
 WRAP_BOTH(Reduce, Ireduce, (REDUCTION, int root, ), (REDUCTION_GIVEN, root, ),
           rooted(&span, comm, REDUCE, root, SAME_BLOCKS(in), SAME_BLOCKS(in)))
 WRAP_BOTH(Reduce_scatter_block, Ireduce_scatter_block, (REDUCTION, ), (REDUCTION_GIVEN, ),
