@@ -62,7 +62,9 @@ static struct perf_event_attr attributes_of(const plan *job, event_role role) {
         event.config = PERF_COUNT_SW_PAGE_FAULTS;
         event.sample_type |= PERF_SAMPLE_ADDR; /* with PERIOD, every fault would be sampled */
         event.sample_period = FAULTS_PER_PROBE;
-        event.sample_max_stack = PROBE_FRAMES;
+        /* The kernel refuses more than its own limit, which 0 stands for. */
+        if (kernel_setting("perf_event_max_stack") > PROBE_FRAMES)
+            event.sample_max_stack = PROBE_FRAMES;
         event.mmap_data = event.mmap2 = true;
         break;
     }
