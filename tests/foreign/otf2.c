@@ -244,6 +244,29 @@ Test(otf2, every_event_type_in_both_byte_orders) {
     }
 }
 
+/* The record before the padding ends in a zero, as one that damage had cleared would. */
+Test(otf2, a_long_definition_may_end_the_first_chunk_early) {
+    enum { PARAMETER = 23, AROUND_TEXT = 34 };
+    static otf2_file file;
+    write_archive("1 10");
+    size_t chunk = number_from("od -An -j20 -N8 -tu8 trace/traces.otf2");
+    format_pass pass = pass_begin("trace", NULL);
+    otf2_body body = {0};
+    otf2_create(&file, &pass, "trace/traces/0.def", chunk);
+    body_plain(&body, 0, 3);
+    otf2_put_body(&file, PARAMETER, &body);
+    body_compressed(&body, 0);
+    memset(ARRAY_EXTEND(body.bytes, chunk - AROUND_TEXT), 'x', chunk - AROUND_TEXT);
+    body_plain(&body, 0, 1);
+    otf2_put_body(&file, DEFINE_STRING, &body);
+    otf2_finish(&file);
+    free(body.bytes.items);
+    cr_assert_eq(file.chunk_start, chunk);
+    cr_assert_eq(salvaged().verdict, TB_CLEAN);
+    cr_assert_gt(number_from("wc -c <copy/traces/0.def"), chunk - AROUND_TEXT);
+    cr_assert_eq(number_from("od -An -j18 -N1 -tu1 copy/traces/0.def"), PARAMETER);
+}
+
 Test(otf2, records_of_a_newer_version_are_kept) {
     static otf2_file file;
     write_archive("1 0");

@@ -107,7 +107,7 @@ static bool decode_anchor(otf2_archive *archive, byte_cursor in) {
     take_into(&in, anchor->version, sizeof anchor->version);
     anchor->newer = (anchor->version[0] << 8 | anchor->version[1]) > 0x300;
     anchor->event_chunk = take_u64(&in);
-    uint64_t definition_chunk = take_u64(&in);
+    anchor->definition_chunk = take_u64(&in);
     uint8_t substrate = take_u8(&in), compression = take_u8(&in);
     anchor->packed = substrate == SUBSTRATE_SION || compression == COMPRESSION_ZLIB;
     take_u64(&in); /* how many locations the definitions hold */
@@ -123,7 +123,7 @@ static bool decode_anchor(otf2_archive *archive, byte_cursor in) {
                   "it has OTF2 trace format %d, and this release reads up to 2", record_format);
     return anchor_format && record_format <= TRACE_FORMAT && substrate && substrate <= 3 &&
            compression && compression <= COMPRESSION_ZLIB && is_chunk_size(anchor->event_chunk) &&
-           is_chunk_size(definition_chunk);
+           is_chunk_size(anchor->definition_chunk);
 }
 
 void otf2_read_anchor(otf2_archive *archive) {

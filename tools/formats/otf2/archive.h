@@ -19,7 +19,7 @@ typedef struct {
     bool big_endian, newer; /* `newer`: it may hold types and fields that we do not know */
     bool packed;            /* in SION containers or compressed */
     uint8_t version[3];
-    uint64_t event_chunk, definitions, trace_id, extras;
+    uint64_t event_chunk, definition_chunk, definitions, trace_id, extras;
     tb_bytes machine, creator, description;
     tb_bytes properties; /* their count, then keys and values, as in the file */
     char *bytes;

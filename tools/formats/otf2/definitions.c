@@ -1,6 +1,7 @@
 #include "formats/otf2/definitions.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 /* After damage, so many records in a row must be sound. A search passes over long records, or its
  * time would be quadratic. */
@@ -9,7 +10,8 @@ enum { CONFIRMING_RECORDS = 3, SEARCH_REACH = 4 << 10, MOST_REREADS = 16, LONGES
 typedef struct {
     window in;
     bool local, big_endian, newer;
-    uint64_t wasted; /* bytes of records that turned out unsound */
+    uint64_t chunk_size; /* as the anchor says, or 0 */
+    uint64_t wasted;     /* bytes of records that turned out unsound */
 } definition_file;
 
 static bool mapping_fits(byte_cursor body) {
@@ -56,13 +58,22 @@ static bool is_confirmed(const definition_file *file, byte_cursor in) {
     return true;
 }
 
+/* A record that does not fit moves to the next chunk, so a long one can end the first early. */
+static bool second_chunk_starts_long(const definition_file *file) {
+    char start[CHUNK_HEADER + 2];
+    return file->chunk_size &&
+           pread(file->in.file, start, sizeof start, (off_t)file->chunk_size) == sizeof start &&
+           is_header((tb_bytes){start, sizeof start}) &&
+           (uint8_t)start[CHUNK_HEADER + 1] == LONG_FORM;
+}
+
 /* Zeros or an unknown type after a record cast doubt on its last bytes, unless they are padding. */
 static bool is_believable(const definition_file *file, const otf2_record *record,
                           byte_cursor after) {
     if (!bytes_left(&after) || is_end_mark(after) || record->type == DEFINE_STRING) return true;
     if (*after.at) return *after.at >= DEFINE_CLOCK && *after.at < 2 * DEFINE_INTER_COMM;
     uint64_t offset = file->in.offset + record->bytes.size;
-    return after.at[-1] || offset >= LEAST_CHUNK / 2;
+    return after.at[-1] || offset >= LEAST_CHUNK / 2 || second_chunk_starts_long(file);
 }
 
 static bool next_record(definition_file *file, otf2_record *record) {
@@ -123,6 +134,7 @@ definition_walk otf2_walk_definitions(otf2_archive *archive, const otf2_location
     char path[PATH_MAX];
     definition_file file = {.local = location,
                             .big_endian = archive->anchor.big_endian,
+                            .chunk_size = archive->anchor.definition_chunk,
                             .newer = archive->anchor.newer || (!location && archive->extended)};
     if (!otf2_open(archive, &file.in, otf2_path(path, archive->base, location, ".def")))
         return (definition_walk){.state = FILE_MISSING};
