@@ -16,7 +16,7 @@ enum { FAR_TIME = 1 << 16, LABELLED_SHIFT = 17, TYPE_SHIFT = 19, NAME_SHIFT = 32
 enum { STACK_FLAGS = TB_STACK_EXACT | TB_STACK_CUT };
 
 static ALWAYS_INLINE uint64_t short_record(uint64_t tag, uint64_t label, uint64_t delta) {
-    return label << LABEL_SHIFT | tag << DELTA_BITS | delta;
+    return (label << LABEL_SHIFT) + (tag << DELTA_BITS) + delta;
 }
 
 static inline unsigned record_tag(uint64_t word) {

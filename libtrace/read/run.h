@@ -44,12 +44,10 @@ const tb_event *run_step_rarely(run_cursor *at, tb_event *event);
 
 /* Enters and exits come in no order that a processor can predict, so nothing branches on them. */
 static ALWAYS_INLINE const tb_event *run_step(run_cursor *at, tb_event *event) {
-    static const ptrdiff_t closes[KIND_SLOTS] = {[TB_EXIT] = 1},
-                           opens[KIND_SLOTS] = {[TB_ENTER] = 1};
     size_t next = at->next++;
     const tb_site *site = &at->sites[at->tokens[next]];
-    size_t known = at->open.count, outer = known - (size_t)closes[site->kind];
-    size_t after = at->open.count = outer + (size_t)opens[site->kind];
+    size_t known = at->open.count, outer = known - (site->kind == TB_EXIT);
+    size_t after = at->open.count = outer + (site->kind == TB_ENTER);
     tb_open_span *above = &at->open.items[known];
     const tb_open_span *own = &at->open.items[outer];
     event->time = above->time = at->times[next];
