@@ -37,7 +37,7 @@ TEST_LIBS :=
 .DELETE_ON_ERROR:
 .SECONDARY:
 .SECONDEXPANSION:
-.PHONY: all clean help
+.PHONY: all always clean help
 
 ifneq ($(and $(filter deps,$(MAKECMDGOALS)),$(filter-out deps,$(MAKECMDGOALS))),)
 # What can be built depends on what deps installs, so the other goals get a make of their own.
@@ -77,6 +77,12 @@ $(SHARED_LIBRARY): $(LIBRARY_OBJECTS)
 		-o $@.$(VERSION)
 	ln -sf $(@F).$(VERSION) $(@D)/$(SONAME)
 	ln -sf $(SONAME) $@
+
+# Installing a package adds optional parts, and changes how the others are compiled.
+$(call objects,$(TOOL_SOURCES) $(TOOLS:%=tools/%.c)): $(BUILD)/obj/parts
+$(BUILD)/obj/parts: always
+	@mkdir -p $(@D)
+	@echo $(sort $(TOOL_SOURCES)) | cmp -s - $@ || echo $(sort $(TOOL_SOURCES)) >$@
 
 $(TOOL_ARCHIVE): $(call objects,$(TOOL_SOURCES))
 	$(RM) $@ && $(AR) qcs $@ $^

@@ -176,7 +176,8 @@ TRIAL(depth_of_100000) {
 }
 
 TRIAL(streams_that_come_and_go) {
-    const uint64_t count = (INSTRUMENTED ? 20000 : 300000) * effort;
+    /* A million is as many as a check takes in its default memory. */
+    const uint64_t count = INSTRUMENTED ? 20000 : effort > 1 ? 1000000 : 300000;
     tb_writer *writer = open_measured(4 * MIB);
     for (uint64_t i = 0; i < count; i++) {
         tb_stream *stream = tb_stream_open(writer, "task");
