@@ -62,8 +62,7 @@ void *os_map_shared(os_file *file, uint64_t offset, size_t size);
 /* ---- Locks (os_lock.c) ---- */
 
 /* It lives in a mapping, so that it ends with the process image and neither fork nor a closed
- * descriptor moves it. Where a mapping cannot hold it `file` does, which a forked child must close.
- */
+ * descriptor moves it. Where a mapping cannot hold it, `file` does; a forked child closes that. */
 typedef struct {
     void *page;
     os_file file;

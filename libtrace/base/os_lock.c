@@ -25,6 +25,7 @@ static bool move_into_mapping(os_lock *lock) {
     off_t probe = FIRST_PROBE_BYTE + (off_t)(os_random() >> 34);
     if (set_lock(&lock->file, F_WRLCK, probe, 1) == 0)
         lock->page = os_map_shared(&lock->file, 0, 1);
+    if (lock->page) mprotect(lock->page, 1, PROT_NONE); /* no stray pointer may reach the file */
     os_rest(&lock->file);
     if (lock->page && is_locked(&lock->file, probe)) return os_close(&lock->file), true;
     os_free_pages(lock->page, 1);

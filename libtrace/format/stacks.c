@@ -18,8 +18,7 @@ static uint16_t add_entry(stack_encoder *tree, uint32_t parent, uint64_t code, u
     return *find_entry(tree, parent, code) = (uint16_t)tree->entry_count;
 }
 
-/* A caller's callees mostly lie in one function, so a new frame is stored against the last of them.
- */
+/* A caller's callees mostly lie in one function, so a new frame is stored against the last. */
 static uint16_t add_node(stack_encoder *tree, sink *parts, uint16_t above, uint64_t code) {
     struct stack_entry *entries = tree->entries, *caller = &entries[entries[above].distinct];
     uint16_t known = *find_entry(tree, NO_PARENT, code);

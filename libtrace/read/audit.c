@@ -108,8 +108,7 @@ static void audit_once(trace *source, bool decode, block *scratch) {
     for (frame found;
          walker_next(&walk, &found) && source->account_generation == source->generation;
          end = found.position + frame_size(&found.header)) {
-        /* A writer leaves no bytes between its frames, so an index of its own that does hides some.
-         */
+        /* A writer leaves no bytes between frames, so its index hides some if it does. */
         if (found.position != end && found.position < source->scanned.gapless_until)
             trace_distrust(source, SURVEY_CHECKSUMS, end);
         else if (decodes(source, &found, decode, scratch))

@@ -146,8 +146,7 @@ static bool change_slot(tb_stream *stream, uint64_t time, size_t words, tb_drop_
         if (slot_is_large(fresh)) pool_return(&open->pool, fresh);
         return false;
     }
-    /* A sealer's core has the slot's cache lines. Single writes would wait for one after another.
-     */
+    /* Fetches the slot's lines from a sealer's cache at once; writes would wait for each. */
     if (is_busy) memset(slot_records(fresh), 0, fresh->capacity * WORD);
     fresh->turn = stream->turn++;
     fresh->owner = stream;

@@ -172,7 +172,7 @@
         <var-decl name='nanoseconds' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='tb_definition' size-in-bits='1088' is-struct='yes' visibility='default' id='c7133af5'>
+    <class-decl name='tb_definition' size-in-bits='1152' is-struct='yes' visibility='default' id='c7133af5'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='section' type-id='cd067d06' visibility='default'/>
       </data-member>
@@ -180,7 +180,18 @@
         <var-decl name='id' type-id='8f92235e' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='extensions' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
         <var-decl name='' type-id='ac5ab595' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='tb_end_definition' size-in-bits='128' is-struct='yes' visibility='default' id='e801dc8b'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='stream' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='events' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='tb_error' size-in-bits='8192' is-struct='yes' visibility='default' id='b55ae2da'>
@@ -310,15 +321,7 @@
         <var-decl name='fields' type-id='83bc6b95' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='tb_stream_end' size-in-bits='128' is-struct='yes' visibility='default' id='8684e6f6'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='stream' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='events' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='tb_stream_start' size-in-bits='256' is-struct='yes' visibility='default' id='ca5e2403'>
+    <class-decl name='tb_stream_definition' size-in-bits='256' is-struct='yes' visibility='default' id='97948ed4'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='name' type-id='80f4b756' visibility='default'/>
       </data-member>
@@ -355,6 +358,7 @@
     <typedef-decl name='tb_bytes' type-id='43d5208f' id='927b3f66'/>
     <typedef-decl name='tb_clock_pair' type-id='2744679f' id='c915e2ec'/>
     <typedef-decl name='tb_definition' type-id='c7133af5' id='919973ee'/>
+    <typedef-decl name='tb_end_definition' type-id='e801dc8b' id='78af8c88'/>
     <typedef-decl name='tb_error' type-id='b55ae2da' id='11d3075b'/>
     <typedef-decl name='tb_field' type-id='50921470' id='95cc3a0d'/>
     <typedef-decl name='tb_field_type' type-id='4934ce9a' id='06855126'/>
@@ -366,8 +370,7 @@
     <typedef-decl name='tb_schema' type-id='1ec14d07' id='81c7ae84'/>
     <typedef-decl name='tb_section' type-id='aea2081a' id='cd067d06'/>
     <typedef-decl name='tb_status' type-id='8ef60669' id='2e6fb085'/>
-    <typedef-decl name='tb_stream_end' type-id='8684e6f6' id='085aba81'/>
-    <typedef-decl name='tb_stream_start' type-id='ca5e2403' id='3a520cc0'/>
+    <typedef-decl name='tb_stream_definition' type-id='97948ed4' id='bb8291f5'/>
     <typedef-decl name='tb_symbol' type-id='b7e006a8' id='3f806cc3'/>
     <array-type-def dimensions='1' type-id='9c313c2d' size-in-bits='1024' id='b316cf0d'>
       <subrange length='16' type-id='f0981eeb' id='848d0938'/>
@@ -389,10 +392,10 @@
         <var-decl name='process' type-id='40ba2f88' visibility='default'/>
       </data-member>
       <data-member access='public'>
-        <var-decl name='stream' type-id='3a520cc0' visibility='default'/>
+        <var-decl name='stream' type-id='bb8291f5' visibility='default'/>
       </data-member>
       <data-member access='public'>
-        <var-decl name='end' type-id='085aba81' visibility='default'/>
+        <var-decl name='end' type-id='78af8c88' visibility='default'/>
       </data-member>
       <data-member access='public'>
         <var-decl name='clock' type-id='c915e2ec' visibility='default'/>
@@ -429,6 +432,7 @@
     <function-decl name='tb_amend' mangled-name='tb_amend' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='tb_amend'>
       <parameter type-id='64997d2e' name='amender'/>
       <parameter type-id='90ecf27c' name='definition'/>
+      <parameter type-id='db4c5888' name='error'/>
       <return type-id='8f92235e'/>
     </function-decl>
     <function-decl name='tb_amend_close' mangled-name='tb_amend_close' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='tb_amend_close'>
@@ -927,7 +931,18 @@
         <var-decl name='open_count' type-id='8f92235e' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='704'>
-        <var-decl name='open' type-id='d05c7677' visibility='default'/>
+        <var-decl name='open' type-id='665578ce' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='tb_open_span' size-in-bits='192' is-struct='yes' visibility='default' id='3bbe23fd'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='time' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='frame' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='name' type-id='e85f4e38' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='tb_range' size-in-bits='128' is-struct='yes' visibility='default' id='416f05b1'>
@@ -1011,35 +1026,24 @@
         <var-decl name='on_progress' type-id='8052541e' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='tb_span' size-in-bits='192' is-struct='yes' visibility='default' id='1038b314'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='time' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='frame' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='name' type-id='e85f4e38' visibility='default'/>
-      </data-member>
-    </class-decl>
     <typedef-decl name='__uint16_t' type-id='f0981eed' id='253c2d2a'/>
     <typedef-decl name='tb_batch' type-id='244edff4' id='9415c5a5'/>
+    <typedef-decl name='tb_open_span' type-id='3bbe23fd' id='c9871440'/>
     <typedef-decl name='tb_range' type-id='416f05b1' id='91689cc8'/>
     <typedef-decl name='tb_ranges' type-id='c3c61066' id='a2aeba61'/>
     <typedef-decl name='tb_reader' type-id='cb68a877' id='2a74461c'/>
     <typedef-decl name='tb_reader_options' type-id='b1bebb06' id='e2872041'/>
-    <typedef-decl name='tb_span' type-id='1038b314' id='409e3fb7'/>
     <typedef-decl name='uint16_t' type-id='253c2d2a' id='149c6638'/>
     <type-decl name='unsigned short int' size-in-bits='16' id='f0981eed'/>
     <pointer-type-def type-id='0495dc33' size-in-bits='64' id='4ed63e3f'/>
     <qualified-type-def type-id='9415c5a5' const='yes' id='58bfd5d5'/>
     <pointer-type-def type-id='58bfd5d5' size-in-bits='64' id='b4fde06d'/>
+    <qualified-type-def type-id='c9871440' const='yes' id='ed5edc90'/>
+    <pointer-type-def type-id='ed5edc90' size-in-bits='64' id='665578ce'/>
     <qualified-type-def type-id='91689cc8' const='yes' id='75028238'/>
     <pointer-type-def type-id='75028238' size-in-bits='64' id='44f2c256'/>
     <qualified-type-def type-id='e2872041' const='yes' id='f85908f1'/>
     <pointer-type-def type-id='f85908f1' size-in-bits='64' id='cf28f0c1'/>
-    <qualified-type-def type-id='409e3fb7' const='yes' id='8af75627'/>
-    <pointer-type-def type-id='8af75627' size-in-bits='64' id='d05c7677'/>
     <qualified-type-def type-id='ad2a2e30' const='yes' id='6d16ac40'/>
     <pointer-type-def type-id='6d16ac40' size-in-bits='64' id='24b16ade'/>
     <qualified-type-def type-id='149c6638' const='yes' id='b01a5ac8'/>
@@ -1075,7 +1079,7 @@
     <function-decl name='tb_reader_open_spans' mangled-name='tb_reader_open_spans' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='tb_reader_open_spans'>
       <parameter type-id='0ea2925f' name='reader'/>
       <parameter type-id='90421557' name='count'/>
-      <return type-id='d05c7677'/>
+      <return type-id='665578ce'/>
     </function-decl>
     <function-decl name='tb_reader_file' mangled-name='tb_reader_file' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='tb_reader_file'>
       <parameter type-id='0ea2925f' name='reader'/>
@@ -1126,6 +1130,7 @@
     <function-decl name='tb_define' mangled-name='tb_define' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='tb_define'>
       <parameter type-id='2f6b0d9b' name='writer'/>
       <parameter type-id='90ecf27c' name='given'/>
+      <parameter type-id='db4c5888' name='error'/>
       <return type-id='8f92235e'/>
     </function-decl>
     <function-decl name='tb_intern' mangled-name='tb_intern' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='tb_intern'>
@@ -1197,6 +1202,7 @@
       <parameter type-id='5797a9cb' name='type'/>
       <parameter type-id='e85f4e38' name='name'/>
       <parameter type-id='405f8e7e' name='values'/>
+      <parameter type-id='b59d7dce' name='count'/>
       <return type-id='2e6fb085'/>
     </function-decl>
     <function-decl name='tb_write_frame' mangled-name='tb_write_frame' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='tb_write_frame'>
@@ -1205,6 +1211,7 @@
       <parameter type-id='5797a9cb' name='type'/>
       <parameter type-id='9c313c2d' name='code'/>
       <parameter type-id='405f8e7e' name='values'/>
+      <parameter type-id='b59d7dce' name='count'/>
       <return type-id='2e6fb085'/>
     </function-decl>
     <function-decl name='tb_sample' mangled-name='tb_sample' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='tb_sample'>
@@ -1247,6 +1254,9 @@
       <data-member access='public' layout-offset-in-bits='256'>
         <var-decl name='flags' type-id='8f92235e' visibility='default'/>
       </data-member>
+      <data-member access='public' layout-offset-in-bits='288'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
     </class-decl>
     <typedef-decl name='tb_stream_options' type-id='8cb859c9' id='4d49c592'/>
     <qualified-type-def type-id='4d49c592' const='yes' id='3135eda2'/>
@@ -1254,6 +1264,7 @@
     <function-decl name='tb_stream_open_with' mangled-name='tb_stream_open_with' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='tb_stream_open_with'>
       <parameter type-id='2f6b0d9b' name='writer'/>
       <parameter type-id='ffe4ed18' name='given'/>
+      <parameter type-id='db4c5888' name='error'/>
       <return type-id='76944c62'/>
     </function-decl>
     <function-decl name='tb_stream_open' mangled-name='tb_stream_open' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='tb_stream_open'>
