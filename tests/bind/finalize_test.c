@@ -65,8 +65,9 @@ Test(bind_finalize, a_killed_writer_is_repaired_and_its_calls_bound) {
     uint64_t outer = LOAD_BIAS + address_of("app", "main");
     uint64_t inner = LOAD_BIAS + address_of("app", "_ZN6shapes5scaleEl");
     pid_t child = fork();
-    if (child == 0) {
-        tb_writer *writer = tb_writer_open("result", NULL, NULL);
+    if (child == 0) { /* which ThreadSanitizer lets start no thread */
+        tb_writer_options options = {.size = sizeof options, .flags = TB_NO_THREAD};
+        tb_writer *writer = tb_writer_open("result", &options, NULL);
         tb_stream *stream = tb_stream_open(writer, "main");
         tb_define(writer, &(tb_definition){TB_SECTION_MODULES, .module = module}, NULL);
         tb_enter_frame(stream, 1, outer);

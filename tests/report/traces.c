@@ -9,8 +9,9 @@
 trace trace_open(const char *result, int rank) {
     char prefix[32];
     snprintf(prefix, sizeof prefix, "rank%d", rank);
+    /* Some tests write in a forked child, which ThreadSanitizer lets start no thread. */
     tb_writer_options options = {
-        .size = sizeof options, .flags = TB_NEVER_DROP, .file_prefix = prefix};
+        .size = sizeof options, .flags = TB_NEVER_DROP | TB_NO_THREAD, .file_prefix = prefix};
     trace t = {.writer = tb_writer_open(result, &options, NULL)};
     cr_assert(t.writer);
     if (rank >= 0) cr_assert_eq(tb_set_property(t.writer, "rank", prefix + 4), TB_OK);
