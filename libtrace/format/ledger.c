@@ -48,13 +48,13 @@ static bool add_run(ledger *account, const run_header *run, uint64_t position) {
     return true;
 }
 
-static void expect_id(ledger *account, size_t section, uint32_t id) {
+void ledger_expect_id(ledger *account, size_t section, uint32_t id) {
     account->highest[section] = (uint32_t)greater(account->highest[section], id);
 }
 
 void ledger_expect_context(ledger *account, context_ids context) {
-    expect_id(account, TB_SECTION_CLOCKS, context.clock_pairs);
-    expect_id(account, TB_SECTION_MODULES, context.modules);
+    ledger_expect_id(account, TB_SECTION_CLOCKS, context.clock_pairs);
+    ledger_expect_id(account, TB_SECTION_MODULES, context.modules);
 }
 
 bool ledger_add(ledger *account, const frame *source) {
@@ -63,7 +63,7 @@ bool ledger_add(ledger *account, const frame *source) {
     ledger_expect_context(account, source->header.context);
     table_head table;
     if (is_definition_section(section) && table_head_decode(source->payload, &table))
-        expect_id(account, section, table.first_id + (table.count - 1));
+        ledger_expect_id(account, section, table.first_id + (table.count - 1));
     if (section != TB_SECTION_EVENTS) return true;
     for (directory head = directory_open(source->payload); directory_next(&head);)
         if (!add_run(account, &head.run, source->position)) return false;

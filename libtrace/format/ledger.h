@@ -56,6 +56,8 @@ bool ledger_add(ledger *account, const frame *source);
 /* Notes that a stream had at least so many events. */
 void ledger_expect(ledger *account, uint32_t stream, uint64_t events);
 
+/* Notes that a section has ids up to this one at least. */
+void ledger_expect_id(ledger *account, size_t section, uint32_t id);
 void ledger_expect_context(ledger *account, context_ids context);
 
 static inline context_ids ledger_context(const ledger *account) {

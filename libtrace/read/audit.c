@@ -12,7 +12,7 @@ static void expect(trace *source, uint32_t stream, uint64_t events) {
 
 static void expect_ids(trace *source, const uint32_t highest[SECTION_SLOTS]) {
     for (size_t i = 1; i <= LAST_DEFINITION_SECTION; i++)
-        source->account.highest[i] = (uint32_t)greater(source->account.highest[i], highest[i]);
+        ledger_expect_id(&source->account, i, highest[i]);
 }
 
 static void audit_footer(trace *source, const frame *found) {

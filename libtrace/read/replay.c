@@ -182,7 +182,7 @@ static recovery_state judge(const replaying *job) {
     os_boot_id(boot_id);
     if (!header->boot || header->boot != boot_hash(boot_id)) return RECOVERY_OTHER_BOOT;
     bool is_aged = scanned->writer_last > header->written;
-    bool is_uncounted = header->updating && job->source->journal.file_is_cut;
+    bool is_uncounted = header->updating && scanned->writer_end < header->written;
     return job->flawed || is_aged || is_uncounted ? RECOVERY_HARMED : RECOVERY_COMPLETE;
 }
 
@@ -200,7 +200,6 @@ void replay(trace *source, journal_copy *copy) {
     if (!source->live) ledger_expect_context(&source->account, result->context);
     while (i < count && trace_is_readable(source)) i += replay_stream(&job, &slots[i], count - i);
     flush(&job);
-    result->file_is_cut = source->scanned.writer_end < copy->header.written;
     result->state = judge(&job);
     result->flaw_position = copy->flaw_position;
     result->events = sums->events - sums->drop_records - before;

@@ -97,7 +97,6 @@ typedef enum {
 
 typedef struct {
     recovery_state state;
-    bool file_is_cut; /* it lacks frames that the writer had appended */
     uint64_t flaw_position;
     uint64_t acknowledged; /* events numbered, by the journal's own count */
     uint64_t events;       /* replayed, drop records apart */
