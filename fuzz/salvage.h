@@ -29,6 +29,7 @@ static inline tb_report salvage(const trace_format *format, const char *path, co
     tb_report checked = pass_over(format, path, NULL, NULL);
     tb_report repaired = pass_over(format, path, copy, NULL);
     if (checked.failure || repaired.failure == TB_MEMORY) return checked;
+    if (repaired.failure == TB_LOST && !checked.events) return checked; /* nothing to salvage */
     require(repaired.events == checked.events && repaired.verdict == checked.verdict,
             "check and repair agree");
     tb_report again = pass_over(format, copy, NULL, NULL);
@@ -38,7 +39,8 @@ static inline tb_report salvage(const trace_format *format, const char *path, co
 }
 
 /* Imports `path` into `result`, which must not exist. */
-static inline void import_whole(const trace_format *format, const char *path, const char *result) {
+static inline tb_report import_whole(const trace_format *format, const char *path,
+                                     const char *result) {
     tb_writer_options options = {.size = sizeof options, .flags = TB_NEVER_DROP | TB_NO_THREAD};
     tb_writer *writer = tb_writer_open(result, &options, NULL);
     require(writer, "a result can be created");
@@ -46,7 +48,9 @@ static inline void import_whole(const trace_format *format, const char *path, co
     require(tb_writer_close(writer, NULL) == TB_OK, "the result can be closed");
     require(imported.failure != TB_INVALID, "the writer takes every event");
     require(tb_check(result, NULL, &stored, NULL) == TB_OK, "the result can be read");
+    require(stored.verdict == TB_CLEAN, "the result is clean");
     require(imported.failure || stored.events == imported.events, "the import has every event");
+    return imported;
 }
 
 static inline void write_bytes(const char *path, const void *data, size_t size) {
@@ -65,16 +69,21 @@ static inline const char *scratch_path(const char *name) {
     return path;
 }
 
-/* An import syncs a file, which is slow, so only one input in so many gets it. */
-static inline void exercise(const trace_format *format, const char *name, size_t size) {
-    enum { IMPORT_ONE_IN = 16 };
+typedef struct {
+    tb_report checked, imported;
+    bool is_imported;
+} exercised;
+
+/* An import opens a writer, which is slow, so only one input in so many gets it. */
+static inline exercised exercise(const trace_format *format, const char *name, size_t size) {
+    enum { IMPORT_ONE_IN = 4 };
     const char *path = scratch_path(name), *copy = scratch_path("copy");
     format_of(path);
-    salvage(format, path, copy);
+    exercised found = {salvage(format, path, copy), .is_imported = size % IMPORT_ONE_IN == 0};
     remove_tree(copy);
-    if (size % IMPORT_ONE_IN) return;
-    import_whole(format, path, copy);
+    if (found.is_imported) found.imported = import_whole(format, path, copy);
     remove_tree(copy);
+    return found;
 }
 
 #endif

@@ -27,10 +27,15 @@ fuzzers:
 	$(MAKE) --no-print-directory BUILD=$(FUZZ_BUILD) CC=clang CFLAGS='$(FUZZ_CFLAGS)' \
 		$(addprefix $(FUZZ_BUILD)/fuzzers/,$(TARGETS))
 
+# A log may be all that is left of a run, so it ends with the cause and the input.
+show_finding = tail -n 60 $(1).log; grep -iE '^broken|ERROR|runtime error' $(1).log; \
+	echo 'The input, through gzip and base64:'; \
+	sed -n 's/.*Test unit written to //p' $(1).log | xargs -r gzip -c | base64 -w 400
+
 # $(call run_fuzzer,NAME,directory for the inputs that it finds,options)
 run_fuzzer = mkdir -p $(2) && { $(FUZZ_BUILD)/fuzzers/$(1) -timeout=20 -print_final_stats=1 \
 	-artifact_prefix=$(FUZZ_BUILD)/$(1)- $(FUZZ_FLAGS_$(1)) $(3) $(2) $(FUZZ_SEEDS_$(1)) \
-	2>$(FUZZ_BUILD)/$(1).log || { tail -n 60 $(FUZZ_BUILD)/$(1).log; exit 1; }; } && \
+	2>$(FUZZ_BUILD)/$(1).log || { $(call show_finding,$(FUZZ_BUILD)/$(1)); exit 1; }; } && \
 	sed -n 's/^Done/$(1): no finding after/p' $(FUZZ_BUILD)/$(1).log
 
 fuzz: $(addprefix fuzz-long-,$(TARGETS)) ## fuzz each of TARGETS (all) for SECONDS (60)

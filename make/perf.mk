@@ -15,4 +15,4 @@ bench-perf: all $(BUILD)/bench/faults ## check, repair and import of perf.data, 
 	PATH="$(abspath $(BUILD))/bin:$$PATH" bench/perf/run.sh $(BUILD)/bench/faults
 
 FUZZ_SEEDS_perf_data := fuzz/perf_seeds
-FUZZ_FLAGS_perf_data := -max_len=8192 -close_fd_mask=2
+FUZZ_FLAGS_perf_data := -max_len=8192

@@ -1,3 +1,5 @@
+#include <stdio.h>
+
 #include "formats/perf/perf.h"
 #include "formats/perf/record.h"
 #include "perf/specimen.h"
@@ -83,4 +85,19 @@ Test(perf_import, each_lost_sample_is_counted_once) {
     assert_dropped(file, 451);
     append_loss(PERF_RECORD_LOST_SAMPLES, MISC_FILTERED_OUT, 0, 1000);
     assert_dropped(file, 451);
+}
+
+Test(perf_import, samples_before_a_pipe_defines_its_event_are_not_guessed_at) {
+    const specimen *file = make_specimen(PIPE_FORM, 16);
+    FILE *out = fopen("in", "wb");
+    fwrite(file->bytes, 1, PIPE_HEADER_SIZE, out);
+    fwrite(file->bytes + file->starts[0], 1, file->ends[7] - file->starts[0], out);
+    fwrite(file->bytes + PIPE_HEADER_SIZE, 1, file->size - PIPE_HEADER_SIZE, out);
+    cr_assert_eq(fclose(out), 0);
+    tb_reader *reader = import("in");
+    uint64_t samples = 0;
+    for (const tb_event *event; (event = tb_reader_next(reader));)
+        samples += event->site.kind == TB_SAMPLE;
+    tb_reader_close(reader, NULL);
+    cr_assert(samples == 16 && scan_perf("in", NULL).events == 16, "%d samples", (int)samples);
 }

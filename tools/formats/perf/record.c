@@ -42,7 +42,8 @@ static const perf_event *event_by_id(const perf_layout *layout, const perf_recor
 }
 
 static const perf_event *event_of(const perf_layout *layout, const perf_record *record) {
-    return layout->events.count < 2 ? layout->events.items : event_by_id(layout, record);
+    if (!layout->events.count) return NULL;
+    return layout->events.count == 1 ? layout->events.items : event_by_id(layout, record);
 }
 
 static inline void skip_counters(byte_cursor *in, uint64_t format) {
