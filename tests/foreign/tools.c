@@ -73,7 +73,8 @@ Test(foreign_tools, what_cannot_be_read_is_named) {
         {"echo binary", "app.stf", ".stf format is unsupported"},
         {"iconv -t UTF-16 whole.json", "wide.json", "iconv"},
         {"echo '{\"name\":\"package\"}'", "package.json", "no Chrome trace"},
-        {"echo '[{\"a\":1},{\"a\":2}]'", "rows", "no Chrome trace"}};
+        {"echo '[{\"a\":1},{\"a\":2}]'", "rows", "no Chrome trace"},
+        {"echo '[{\"a\":1},{\"a\":2},{'", "cut-rows", "no Chrome trace"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         outcome check = run("%s >%s && tbcheck %s", cases[i][0], cases[i][1], cases[i][1]);
         cr_assert_eq(check.status, 8, "%s", cases[i][1]);

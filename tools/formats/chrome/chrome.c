@@ -75,7 +75,7 @@ static void conclude(chrome_reader *reader, bool blank) {
     bool broke_off = !pass->report.end_proved;
     if ((errno = reader->in.error))
         pass_fail(pass, TB_SYSTEM, "cannot read beyond byte %" PRIu64, reader->in.offset);
-    if (!reader->phase_seen && !broke_off && (!reader->traces || pass->report.events > 1))
+    if (!reader->phase_seen && (pass->report.events > 1 || (!broke_off && !reader->traces)))
         pass_fail(pass, TB_FOREIGN,
                   "it is no Chrome trace: it has neither \"traceEvents\" nor events with \"ph\"");
     if (pass_failed(pass)) {
