@@ -7,6 +7,7 @@
 #include "base/os.h"
 #include "damage/forge.h"
 #include "format/journal.h"
+#include "support/extremes.h"
 #include "support/specimen.h"
 
 /* The linker puts these in the library's place, so that nothing depends on this machine. */
@@ -27,15 +28,31 @@ enum { VERSION_AT = 4, UNKNOWN_SECTION = 40 };
 
 static const specimen_plan tiny = {1, 3, 6, .options.codec = TB_UNCOMPRESSED};
 
-static result_image make(specimen_plan plan) {
-    char directory[] = "making-XXXXXX";
-    file_id = UINT64_C(0x7e57ab1e00000001) + 2 * plan.seed;
+static const char *start_making(uint64_t seed) {
+    static char directory[sizeof "making-XXXXXX"];
+    file_id = UINT64_C(0x7e57ab1e00000001) + 2 * seed;
+    snprintf(directory, sizeof directory, "making-XXXXXX");
     if (!mkdtemp(directory)) abort();
-    specimen_free(specimen_make(plan, directory));
+    return directory;
+}
+
+static result_image take_made(const char *directory) {
     result_image made = result_load(directory);
     result_save(made.path, (image){0}, (image){0});
     if (unlink(made.path) != 0 || rmdir(directory) != 0) abort();
     return made;
+}
+
+static result_image make(specimen_plan plan) {
+    const char *directory = start_making(plan.seed);
+    specimen_free(specimen_make(plan, directory));
+    return take_made(directory);
+}
+
+static result_image make_extremes(void) {
+    const char *directory = start_making(8);
+    extremes_write(directory, false);
+    return take_made(directory);
 }
 
 /* False if it was there already. */
@@ -92,6 +109,7 @@ static void make_good(const frame *block) {
     keep("good-uncompressed.tb", make((specimen_plan){4, 2, .options.codec = TB_UNCOMPRESSED}));
     keep("good-coarse-clock.tb",
          make((specimen_plan){7, 1, 100, .options.codec = TB_UNCOMPRESSED, .coarse_clock = true}));
+    keep("good-extremes.tb", make_extremes());
     keep_file("good-tiny.tb", make(tiny).file);
     keep_file("good-index-tree.tb", reforged(make(tiny).file, (lie){0}));
     keep_file("good-optional-section.tb",

@@ -3,7 +3,7 @@ REFUSAL_WRAPS := -Wl,--wrap=os_reallocate,--wrap=os_read # see tests/damage/refu
 TEST_LIBS += $(REFUSAL_WRAPS)
 
 # What tests, fuzzers and the corpus share; none of it needs Criterion.
-DAMAGE_SOURCES := $(wildcard tests/support/specimen*.c) \
+DAMAGE_SOURCES := $(wildcard tests/support/specimen*.c) tests/support/extremes.c \
 	$(addprefix tests/damage/,image.c forge.c packed_journal.c exercise.c)
 
 FUZZ_SOURCES += $(DAMAGE_SOURCES)

@@ -30,6 +30,15 @@ static inline uint64_t saturating_add(uint64_t a, uint64_t b) {
     return a + b < a ? UINT64_MAX : a + b;
 }
 
+/* Makes a signed difference of either sign a small number. */
+static inline uint64_t zigzag(uint64_t difference) {
+    return difference << 1 ^ -(difference >> 63);
+}
+
+static inline uint64_t unzigzag(uint64_t number) {
+    return number >> 1 ^ -(number & 1);
+}
+
 /* The top `bits` of a cheap hash, for tables. */
 static inline size_t spread(uint64_t key, unsigned bits) {
     return (size_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - bits));
@@ -74,6 +83,14 @@ static inline uint64_t cursor_fixed(cursor *in, size_t size) {
     return le64toh(value);
 }
 
+/* The same for a `size` below 8 that is hard to predict. */
+static ALWAYS_INLINE uint64_t cursor_low_bytes(cursor *in, size_t size) {
+    cursor ahead = *in;
+    if (UNLIKELY(cursor_left(in) < sizeof(uint64_t))) return cursor_fixed(in, size);
+    in->at += size;
+    return cursor_fixed(&ahead, sizeof(uint64_t)) % (UINT64_C(1) << 8 * size);
+}
+
 static ALWAYS_INLINE uint64_t cursor_varint(cursor *in) {
     /* Whether a number has one byte or two is hard to predict, so nothing branches on it. */
     if (LIKELY(cursor_left(in) >= 2)) {
@@ -105,8 +122,7 @@ static inline uint32_t cursor_u32(cursor *in, uint32_t most) {
 
 /* A value stored as its signed difference from `base`. */
 static ALWAYS_INLINE uint64_t cursor_delta(cursor *in, uint64_t base) {
-    uint64_t zigzag = cursor_varint(in);
-    return base + (zigzag >> 1 ^ -(zigzag & 1));
+    return base + unzigzag(cursor_varint(in));
 }
 
 /* Bytes behind their length. */
@@ -148,6 +164,14 @@ static inline void sink_fixed(sink *out, uint64_t value, size_t size) {
     sink_bytes(out, &value, size);
 }
 
+/* The same for a `size` that is hard to predict. It needs room for all eight bytes. */
+static ALWAYS_INLINE void sink_low_bytes(sink *out, uint64_t value, size_t size) {
+    sink ahead = *out;
+    if (!sink_has_room(out, sizeof value)) return;
+    sink_fixed(&ahead, value, sizeof value);
+    out->at = ahead.at - sizeof value + size;
+}
+
 static ALWAYS_INLINE void sink_varint(sink *out, uint64_t value) {
     if (!sink_has_room(out, VARINT_MAX_SIZE)) return;
     uint8_t *at = out->at;
@@ -159,8 +183,7 @@ static ALWAYS_INLINE void sink_varint(sink *out, uint64_t value) {
 }
 
 static ALWAYS_INLINE void sink_delta(sink *out, uint64_t value, uint64_t base) {
-    uint64_t difference = value - base;
-    sink_varint(out, difference << 1 ^ -(difference >> 63));
+    sink_varint(out, zigzag(value - base));
 }
 
 static inline void sink_sized(sink *out, cursor bytes) {

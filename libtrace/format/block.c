@@ -1,5 +1,7 @@
 #include "format/block.h"
 
+#include "format/times.h"
+#include "format/tokens.h"
 #include "format/usual.h"
 #include "format/values.h"
 
@@ -88,46 +90,27 @@ static bool decode_sites(decoding *job) {
     return true;
 }
 
-/* In strides of a fixed length, which compilers turn into vector code. */
-static ALWAYS_INLINE bool widen_tokens(uint16_t *restrict tokens, const uint8_t *restrict bytes,
-                                       size_t count, size_t width, uint16_t last) {
-    uint16_t beyond = 0;
-    for (size_t i = 0; i < count; i++) {
-        tokens[i] = (uint16_t)(width == 1 ? bytes[i] : bytes[2 * i] | bytes[2 * i + 1] << 8);
-        beyond |= tokens[i] > last;
-    }
-    return !beyond;
-}
-
-static bool decode_tokens(decoding *job) {
-    size_t sites = job->out->sites.sites.count, width = token_width(sites), i = 0;
-    cursor in = cursor_child(&job->parts[PART_TOKENS], job->events * width);
-    if (in.failed || !sites || !ARRAY_RESERVE(job->memory, &job->out->tokens, job->events))
-        return false;
-    uint16_t *tokens = job->out->tokens.items, last = (uint16_t)(sites - 1);
-    bool valid = true;
-    for (; i + TOKEN_STRIDE <= job->events; i += TOKEN_STRIDE)
-        valid &= width == 1 ? widen_tokens(tokens + i, in.at + i, TOKEN_STRIDE, 1, last)
-                            : widen_tokens(tokens + i, in.at + 2 * i, TOKEN_STRIDE, 2, last);
-    return valid && widen_tokens(tokens + i, in.at + i * width, job->events - i, width, last);
-}
-
-/* Only an escape can step back, so the bounds need a check only on either side of one. */
+/* Only a huge delta steps back, so the bounds need a check only on either side of one. */
 static bool decode_times(decoding *job, const block_run *run) {
     const uint8_t *deltas = cursor_child(&job->parts[PART_DELTAS], run->header.count).at;
     uint64_t *times = run->times, time = run->header.since;
     uint64_t low = run->header.low, span = run->header.high - low;
+    uint64_t last_escape = job->last_escape;
+    cursor tops = job->parts[PART_ESCAPE_TOPS], rests = job->parts[PART_ESCAPE_RESTS];
     bool outside = false;
 #pragma GCC unroll 8
     for (size_t i = 0, count = run->header.count; i < count; i++) {
         uint64_t delta = deltas[i];
-        if (UNLIKELY(delta == DELTA_ESCAPE)) {
-            delta = job->last_escape = cursor_delta(&job->parts[PART_ESCAPES], job->last_escape);
-            if (delta >= DELTA_LIMIT)
+        if (UNLIKELY(delta >= FIRST_ESCAPE)) {
+            delta = last_escape = escape_decode(&tops, &rests, last_escape, delta);
+            if (UNLIKELY(delta > UINT32_MAX))
                 outside |= (i && time - low > span) || time + delta - low > span;
         }
         times[i] = time += delta;
     }
+    job->last_escape = last_escape;
+    job->parts[PART_ESCAPE_TOPS] = tops;
+    job->parts[PART_ESCAPE_RESTS] = rests;
     return !outside && times[0] - low <= span && time == run->header.last;
 }
 
@@ -168,7 +151,7 @@ static bool decode_values(decoding *job, const block_run *run) {
         if (!site->field_count) continue;
         if (site->field_count > job->head.values - out->values.count) return false;
         tb_value *values = out->values.items + out->values.count;
-        values_decode(job->parts, &out->stacks, site,
+        values_decode(job->parts, &out->stacks, &out->blobs, site,
                       out->last_values.items + out->last_values_of.items[run->tokens[i]], values);
         out->values.count += site->field_count;
         if (needs_care && !values_are_sensible(out, run, i, site, values)) return false;
@@ -201,8 +184,12 @@ bool block_decode(block *out, unpacker *with, const frame *source) {
     budget *memory = with->memory;
     decoding job = {.out = out, .memory = memory, .head = directory_open(source->payload)};
     memset(out->highest, 0, sizeof out->highest);
+    out->blobs.memory = memory;
+    out->blobs.known.count = 0;
     return read_directory(&job) && unpack_parts(&job, with, source->header.codec) &&
-           decode_sites(&job) && decode_tokens(&job) &&
+           decode_sites(&job) && ARRAY_RESERVE(memory, &out->tokens, job.events) &&
+           tokens_decode(&job.parts[PART_TOKENS], out->tokens.items, job.events,
+                         out->sites.sites.count) &&
            ARRAY_RESERVE(memory, &out->times, job.events) &&
            ARRAY_RESERVE(memory, &out->values, job.head.values) &&
            ARRAY_RESERVE(memory, &out->open, job.open_spans) &&
@@ -220,5 +207,6 @@ void block_free(block *out, budget *memory) {
     ARRAY_FREE(memory, &out->open);
     ARRAY_FREE(memory, &out->last_values);
     ARRAY_FREE(memory, &out->last_values_of);
+    ARRAY_FREE(memory, &out->blobs.known);
     stack_decoder_free(&out->stacks, memory);
 }

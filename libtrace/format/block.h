@@ -2,6 +2,7 @@
 #ifndef FORMAT_BLOCK_H
 #define FORMAT_BLOCK_H
 
+#include "format/blobs.h"
 #include "format/part.h"
 #include "format/sites.h"
 #include "format/stacks.h"
@@ -28,6 +29,7 @@ typedef struct {
     ARRAY_OF(uint64_t) last_values;
     ARRAY_OF(uint32_t) last_values_of;
     stack_decoder stacks;
+    blob_decoder blobs;
 } block;
 
 /* False if the payload breaks a rule, or the budget is exhausted. */

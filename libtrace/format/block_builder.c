@@ -2,6 +2,8 @@
 
 #include "base/os.h"
 #include "format/site_cache.h"
+#include "format/times.h"
+#include "format/tokens.h"
 #include "format/usual.h"
 #include "format/values.h"
 
@@ -36,9 +38,10 @@ struct block_builder {
     uint64_t last_open_time;
     ptrdiff_t floor; /* of the track's spans, how many the run has not closed */
 
-    stayer stayers[SLOT_WORDS];
+    depth_marks marks;
     site_cache known;
     stack_encoder stacks;
+    blob_encoder blobs;
 };
 
 static uint16_t *tokens_of(block_builder *builder) {
@@ -59,6 +62,7 @@ static void empty(block_builder *builder) {
     builder->last_escape = 0;
     site_cache_reset(&builder->known);
     stack_encoder_reset(&builder->stacks);
+    blob_encoder_reset(&builder->blobs);
     builder->open_labels = (label_history){0};
     builder->run_before = (run_header){0};
 }
@@ -165,25 +169,29 @@ void builder_end_run(block_builder *builder) {
     builder->line = NULL;
 }
 
-static ALWAYS_INLINE uint8_t encode_delta(block_builder *builder, uint64_t delta) {
-    if (LIKELY(delta < DELTA_ESCAPE)) return (uint8_t)delta;
-    sink_delta(&builder->parts[PART_ESCAPES], delta, builder->last_escape);
-    builder->last_escape = delta;
-    return DELTA_ESCAPE;
-}
-
-/* Takes the short records that start `words`, and gives their count. */
-static size_t fill_columns(block_builder *builder, const uint64_t *words, size_t length) {
-    size_t i = 0;
-    for (uint64_t word; i < length && record_tag(word = le64toh(words[i])) != TAG_LONG;) {
-        tokens_of(builder)[i] =
-            site_cache_token(&builder->known, &builder->parts[PART_SITES], word);
-        deltas_of(builder)[i] = encode_delta(builder, word % DELTA_LIMIT);
-        if (++i < length && le64toh(words[i]) % DELTA_LIMIT < DELTA_ESCAPE)
-            i += site_cache_fill(&builder->known, words + i, length - i, tokens_of(builder) + i,
-                                 deltas_of(builder) + i);
+/* Passes the short records that start `words`. */
+static stretch fill_columns(block_builder *builder, const uint64_t *words, size_t length) {
+    enum { SMALL_IN_A_ROW = 4 }; /* deltas, after which the fast loop is likely to get far */
+    stretch walk = stretch_begin(&builder->marks);
+    uint16_t *tokens = tokens_of(builder);
+    uint8_t *deltas = deltas_of(builder);
+    size_t small = SMALL_IN_A_ROW;
+    for (size_t i = 0; i < length && record_tag(le64toh(words[i])) != TAG_LONG;) {
+        uint64_t word = le64toh(words[i]), delta = short_delta(word);
+        short_site site =
+            site_cache_find_short(&builder->known, &builder->parts[PART_SITES], word - delta);
+        stretch_pass(&walk, delta, site.step);
+        tokens[i] = site.token;
+        deltas[i++] = delta_encode(builder->parts, &builder->last_escape, delta);
+        small = delta < FIRST_ESCAPE ? small + 1 : small / 16;
+        if (small < SMALL_IN_A_ROW) continue;
+        stretch ahead = walk;
+        small =
+            site_cache_fill(&builder->known, &ahead, words + i, length - i, tokens + i, deltas + i);
+        walk = ahead;
+        i += small;
     }
-    return i;
+    return walk;
 }
 
 static ALWAYS_INLINE bool has_room_for_spans(block_builder *builder, size_t more) {
@@ -203,34 +211,42 @@ static ALWAYS_INLINE void close_span(block_builder *builder) {
 static ALWAYS_INLINE void add_event(block_builder *builder, uint16_t token, uint64_t time) {
     track *line = builder->line;
     *tokens_of(builder) = htole16(token);
-    *deltas_of(builder) = encode_delta(builder, time - line->time);
+    *deltas_of(builder) = delta_encode(builder->parts, &builder->last_escape, time - line->time);
     builder->events++;
     line->next++;
     note_time(&builder->run, line->time = time);
 }
 
-static size_t add_short_records(block_builder *builder, const uint64_t *words, size_t length) {
+static void apply_stretch(block_builder *builder, const uint64_t *words, stretch walk,
+                          const uint64_t *lowest) {
     track *line = builder->line;
-    uint8_t *escapes = builder->parts[PART_ESCAPES].at;
-    uint64_t last_escape = builder->last_escape;
-    size_t count = fill_columns(builder, words, length);
-    net_effect net = short_records_effect(words, count, builder->stayers);
-    if (!has_room_for_spans(builder, net.opened)) {
-        builder->parts[PART_ESCAPES].at = escapes;
-        builder->last_escape = last_escape;
-        return 0;
-    }
-    builder->events += (uint32_t)count;
-    line->next += count;
-    note_time(&builder->run, line->time + le64toh(*words) % DELTA_LIMIT);
-    note_time(&builder->run, line->time += net.elapsed);
-    while (net.closed--) close_span(builder);
-    while (net.opened--) {
-        stayer own = builder->stayers[net.opened];
+    uint64_t start = line->time;
+    builder->events += (uint32_t)mark_events(walk.mark);
+    line->next += mark_events(walk.mark);
+    note_time(&builder->run, start + short_delta(le64toh(*words)));
+    note_time(&builder->run, line->time += mark_time(walk.mark));
+    if (line->time < start) note_time(&builder->run, 0), note_time(&builder->run, UINT64_MAX);
+    for (ptrdiff_t closed = stretch_begin(&builder->marks).depth - lowest; closed; closed--)
+        close_span(builder);
+    for (const uint64_t *mark = lowest; mark < walk.depth; mark++)
         line->spans.items[line->spans.count++] =
-            (open_span){le64toh(words[own.index]), line->time - own.before_end, 0};
-    }
-    return count;
+            (open_span){le64toh(words[mark_events(*mark) - 1]), start + mark_time(*mark), 0};
+}
+
+static size_t add_short_records(block_builder *builder, const uint64_t *words, size_t length) {
+    uint8_t *tops = builder->parts[PART_ESCAPE_TOPS].at,
+            *rests = builder->parts[PART_ESCAPE_RESTS].at;
+    uint64_t last_escape = builder->last_escape;
+    stretch walk = fill_columns(builder, words, length);
+    uint64_t *lowest = stretch_lowest(walk);
+    bool has_room = has_room_for_spans(builder, (size_t)(walk.depth - lowest));
+    if (has_room) apply_stretch(builder, words, walk, lowest);
+    stretch_end(walk, lowest);
+    if (has_room) return mark_events(walk.mark);
+    builder->parts[PART_ESCAPE_TOPS].at = tops;
+    builder->parts[PART_ESCAPE_RESTS].at = rests;
+    builder->last_escape = last_escape;
+    return 0;
 }
 
 /* A drop ends its run, so that the next one can list the spans that are then open. */
@@ -264,8 +280,9 @@ static ALWAYS_INLINE bool add_long_record(block_builder *builder, cursor *in) {
     cursor values = record_values(in, fields);
     if (in->failed || (kind == TB_ENTER && !has_room_for_spans(builder, 1))) return false;
     add_event(builder, site->token, time);
-    builder->stack_frames += values_encode(builder->parts, &builder->stacks, fields, values,
-                                           builder->known.sites.last_values + site->last_values);
+    builder->stack_frames +=
+        values_encode(builder->parts, &builder->stacks, &builder->blobs, fields, values,
+                      builder->known.sites.last_values + site->last_values);
     builder->values += fields->count;
     if (kind == TB_DROP) {
         apply_drop(builder, values);
@@ -297,23 +314,17 @@ size_t builder_add(block_builder *builder, track *line, const uint64_t *words, s
     return taken;
 }
 
-/* In strides of a fixed length, which compilers turn into vector code; the part has room for the
- * last one to run over. */
-static void narrow_tokens(uint8_t *tokens, size_t count) {
-    for (size_t i = 0; i < count; i += TOKEN_STRIDE) {
-        uint8_t wide[TOKEN_STRIDE][2];
-        memcpy(wide, tokens + 2 * i, sizeof wide);
-        for (size_t k = 0; k < TOKEN_STRIDE; k++) tokens[i + k] = wide[k][0];
-    }
+static part_texture texture_of(size_t index) {
+    if (index == PART_TOKENS) return PART_PHRASES;
+    return index == PART_DELTAS || index == PART_USUAL || index == PART_ESCAPE_TOPS ? PART_NOISE
+                                                                                    : PART_MIXED;
 }
 
 sink builder_finish(block_builder *builder) {
     sink *out = &builder->payload;
     if (sink_size(out)) return *out;
     builder_end_run(builder);
-    size_t width = token_width(builder->known.sites.count);
-    if (width == 1) narrow_tokens(builder->parts[PART_TOKENS].start, builder->events);
-    builder->parts[PART_TOKENS].at += builder->events * width;
+    tokens_encode(&builder->parts[PART_TOKENS], builder->events, builder->known.sites.count);
     builder->parts[PART_DELTAS].at += builder->events;
     usual_encode(&builder->parts[PART_USUAL], &builder->parts[PART_DELTAS]);
     directory_encode(out, &(directory){.kinds = builder->known.sites.kinds,
@@ -323,9 +334,6 @@ sink builder_finish(block_builder *builder) {
     size_t count = PART_COUNT;
     while (!sink_size(&builder->parts[count - 1])) count--;
     for (size_t i = 0; i < count; i++)
-        part_encode(&builder->packing, out, sink_contents(&builder->parts[i]),
-                    i == PART_DELTAS || i == PART_USUAL ? PART_NOISE
-                    : i == PART_TOKENS                  ? PART_PHRASES
-                                                        : PART_MIXED);
+        part_encode(&builder->packing, out, sink_contents(&builder->parts[i]), texture_of(i));
     return *out;
 }

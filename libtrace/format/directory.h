@@ -6,16 +6,10 @@
 
 enum {
     MAX_BLOCK_ITEMS = 1 << 18, /* each of: events, values, stack frames, open spans, runs */
-    MAX_BLOCK_SITES = 1 << 16,
+    MAX_BLOCK_SITES = UINT16_MAX,
     MAX_BLOCK_DECODED = 2 << 20,
-    VALUE_COLUMNS = 8,
-    DELTA_ESCAPE = 255,
-    TOKEN_STRIDE = 64
+    VALUE_COLUMNS = 8
 };
-
-static inline size_t token_width(size_t sites) {
-    return sites <= UINT8_MAX + 1 ? 1 : 2;
-}
 
 /* The parts that follow the directory. */
 enum {
@@ -23,7 +17,8 @@ enum {
     PART_TOKENS,
     PART_DELTAS,
     PART_USUAL,
-    PART_ESCAPES,
+    PART_ESCAPE_TOPS,
+    PART_ESCAPE_RESTS,
     PART_OPEN,
     PART_BLOBS,
     PART_STACK_GROWTH,

@@ -27,15 +27,22 @@
     KIND(TB_PAUSE, "pause", 0, (0), (NULL))                                                        \
     KIND(TB_RESUME, "resume", 0, (0), (NULL))
 
+#define IS_PLAIN(kind, sized)                                                                      \
+    (!(sized) && (kind) != TB_ENTER && (kind) != TB_EXIT && (kind) != TB_DROP)
 #define LIST(...) __VA_ARGS__
 #define BITS_OF_FIVE(type, a, b, c, d, e, ...)                                                     \
     (((a) == (type)) | ((b) == (type)) << 1 | ((c) == (type)) << 2 | ((d) == (type)) << 3 |        \
      ((e) == (type)) << 4)
 #define BITS_OF(type, ...) BITS_OF_FIVE(type, __VA_ARGS__, 0, 0, 0, 0, 0)
 #define AS_LAYOUT(kind, name, count, types, names)                                                 \
-    [kind] = {                                                                                     \
-        kind, count, {LIST types}, 0, BITS_OF(TB_NAME, LIST types), BITS_OF(TB_STACK, LIST types), \
-        {0}},
+    [kind] = {kind,                                                                                \
+              count,                                                                               \
+              {LIST types},                                                                        \
+              0,                                                                                   \
+              IS_PLAIN(kind, BITS_OF(TB_STACK, LIST types)),                                       \
+              BITS_OF(TB_NAME, LIST types),                                                        \
+              BITS_OF(TB_STACK, LIST types),                                                       \
+              {0}},
 #define AS_NAMES(kind, name, count, types, names) [kind] = {name, {LIST names}},
 
 const layout kind_layouts[LAST_KIND + 1] = {KINDS(AS_LAYOUT)};
@@ -76,6 +83,7 @@ static bool complete(layout *fields) {
         fields->names |= (uint32_t)(fields->types[i] == TB_NAME) << i;
         fields->sized |= (uint32_t)(fields->types[i] >= TB_TEXT) << i;
     }
+    fields->is_plain = IS_PLAIN(fields->kind, fields->sized);
     return true;
 }
 

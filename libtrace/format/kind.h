@@ -17,6 +17,7 @@ typedef struct {
     uint8_t kind, count;
     uint8_t types[TB_MAX_FIELDS]; /* tb_field_type; 0 past `count` */
     uint8_t words;                /* of `packed`; 0 for a kind */
+    bool is_plain;                /* only numbers, and no effect on the depth */
     uint32_t names, sized;        /* a bit for each such field; sized are text, bytes and stacks */
     uint64_t packed[LAYOUT_WORDS];
 } layout;

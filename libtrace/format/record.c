@@ -7,7 +7,7 @@ void record_encode_drop(record_sink *out, uint64_t time, uint64_t since, const t
 
 bool record_of_head(const record_head *head, record *event, layout *own) {
     uint64_t name = head->first >> NAME_SHIFT;
-    tb_type type = (uint32_t)head->first >> TYPE_SHIFT;
+    tb_type type = long_type(head->first);
     *event = (record){.label = name | head->frame,
                       .labelled = (label_kind)(head->first >> LABELLED_SHIFT & 3),
                       .type = type,
@@ -17,35 +17,12 @@ bool record_of_head(const record_head *head, record *event, layout *own) {
                              : type < TYPE_SLOTS && layout_unpack(head->packed, own);
 }
 
-/* Going backward, an enter stays open just if no exit waits for it. So nothing branches on the
- * order of enters and exits, which a processor cannot predict. */
-net_effect short_records_effect(const uint64_t *words, size_t count, stayer *stayers) {
-    /* One sum counts the exits that wait in its high half, and time in its low half. */
-    const int64_t wait = INT64_C(1) << 32;
-    static const int64_t steps[] = {
-        [TAG_EXIT] = (INT64_C(1) << 32) - (TAG_EXIT << DELTA_BITS),
-        [TAG_ENTER_ID] = -(INT64_C(1) << 32) - (TAG_ENTER_ID << DELTA_BITS),
-        [TAG_ENTER_ADDRESS] = -(INT64_C(1) << 32) - (TAG_ENTER_ADDRESS << DELTA_BITS)};
-    int64_t sum = 0;
-    size_t opened = 0;
-#pragma GCC unroll 8
-    for (size_t i = count; i--;) {
-        uint16_t stored;
-        memcpy(&stored, words + i, sizeof stored);
-        int64_t low = le16toh(stored);
-        if (LIKELY((sum += steps[low >> DELTA_BITS] + low) >= 0)) continue;
-        sum += wait;
-        stayers[opened++] = (stayer){(uint32_t)i, (uint32_t)(sum - low % DELTA_LIMIT)};
-    }
-    return (net_effect){(size_t)(sum / wait), opened, (uint32_t)sum};
-}
-
 static bool skip_record(cursor *in, slot_start *at) {
     cursor first = *in;
     uint64_t word = cursor_fixed(&first, WORD);
     if (record_tag(word) != TAG_LONG) {
         *in = first;
-        at->time += word % DELTA_LIMIT;
+        at->time += short_delta(word);
         at->depth = depth_after(at->depth, record_tag(word) == TAG_EXIT ? TB_EXIT : TB_ENTER, NULL);
         return true;
     }

@@ -6,30 +6,47 @@
 #include "format/journal.h"
 #include "format/kind.h"
 
-/* A short record is one word: label (48 bits), tag (2), time delta (14). */
-enum { DELTA_BITS = 14, DELTA_LIMIT = 1 << DELTA_BITS, LABEL_SHIFT = 16, SHORT_LABEL_BITS = 48 };
+/* A short record is one word: tag (2 bits), label, time delta. An address takes 48 bits and leaves
+ * 14 for the delta. An id takes 33, the lowest of which marks a location's, and leaves 29. */
 enum { TAG_LONG, TAG_EXIT, TAG_ENTER_ID, TAG_ENTER_ADDRESS };
-#define SHORT_LOCATION (UINT64_C(1) << 32) /* marks the id of TAG_ENTER_ID as a location's */
+enum { TAG_SHIFT = 62, SHORT_ADDRESS_BITS = 48, DELTA_BITS = 14, WIDE_DELTA_BITS = 29 };
 
-/* A long record starts with: name (32), type (13), label kind (2), far (1), tag (2), delta (14). */
-enum { FAR_TIME = 1 << 16, LABELLED_SHIFT = 17, TYPE_SHIFT = 19, NAME_SHIFT = 32 };
+/* A long record starts with: tag (2), name (32), type (13), label kind (2), far (1), delta (14). */
+enum { DELTA_LIMIT = 1 << DELTA_BITS, FAR_TIME = DELTA_LIMIT };
+enum { LABELLED_SHIFT = 15, TYPE_SHIFT = 17, NAME_SHIFT = 30 };
 enum { STACK_FLAGS = TB_STACK_EXACT | TB_STACK_CUT };
 
-static ALWAYS_INLINE uint64_t short_record(uint64_t tag, uint64_t label, uint64_t delta) {
-    return (label << LABEL_SHIFT) + (tag << DELTA_BITS) + delta;
+static inline unsigned record_tag(uint64_t word) {
+    return (unsigned)(word >> TAG_SHIFT);
 }
 
-static inline unsigned record_tag(uint64_t word) {
-    return word >> DELTA_BITS & 3;
+static ALWAYS_INLINE unsigned delta_bits(uint64_t tag) {
+    return tag == TAG_ENTER_ADDRESS ? DELTA_BITS : WIDE_DELTA_BITS;
+}
+
+static ALWAYS_INLINE uint64_t short_id(uint32_t id, bool is_location) {
+    return 2 * (uint64_t)id + is_location;
+}
+
+static ALWAYS_INLINE uint64_t short_record(uint64_t tag, uint64_t label, uint64_t delta) {
+    return ((label << delta_bits(tag)) + delta) | tag << TAG_SHIFT;
+}
+
+static inline uint64_t short_delta(uint64_t word) {
+    return word % (UINT64_C(1) << delta_bits(record_tag(word)));
 }
 
 static inline label_kind short_label(uint64_t word, uint64_t *label) {
     unsigned tag = record_tag(word);
-    *label = tag == TAG_EXIT ? 0 : word >> LABEL_SHIFT;
+    *label = tag == TAG_EXIT ? 0 : word % (UINT64_C(1) << TAG_SHIFT) >> delta_bits(tag);
     if (tag != TAG_ENTER_ID) return tag == TAG_EXIT ? LABEL_NONE : LABEL_FRAME;
-    bool is_location = *label & SHORT_LOCATION;
-    *label = is_location ? TB_LOCATION_FRAME(*label) : (uint32_t)*label;
+    bool is_location = *label % 2;
+    *label = is_location ? TB_LOCATION_FRAME(*label / 2) : *label / 2;
     return is_location ? LABEL_FRAME : LABEL_NAME;
+}
+
+static inline tb_type long_type(uint64_t word) {
+    return word % (1U << NAME_SHIFT) >> TYPE_SHIFT;
 }
 
 typedef struct {
@@ -54,14 +71,25 @@ static ALWAYS_INLINE bool drop_is_valid(const tb_value *values) {
            values[DROP_OPENED].u <= UINT32_MAX;
 }
 
+static ALWAYS_INLINE bool record_ids_exist(const record *event, id_limits highest) {
+    if (event->labelled == LABEL_NAME ? event->label > highest.name
+                                      : !frame_exists(event->label, highest))
+        return false;
+    for (uint32_t left = event->fields->names; left; left &= left - 1)
+        if (event->values[__builtin_ctz(left)].u > highest.name) return false;
+    return true;
+}
+
+/* Those of its head with a far time, and one for each value. */
+static ALWAYS_INLINE size_t record_fixed_words(const record *event) {
+    return 2 + (size_t)(event->labelled == LABEL_FRAME) + event->fields->words +
+           event->fields->count;
+}
+
 /* The most words that it can take; 0 if a value is wrong or too large, or an id too high. */
 static ALWAYS_INLINE size_t record_bound(const record *event, id_limits highest) {
     const layout *fields = event->fields;
-    if (event->labelled == LABEL_NAME ? event->label > highest.name
-                                      : !frame_exists(event->label, highest))
-        return 0;
-    for (uint32_t left = fields->names; left; left &= left - 1)
-        if (event->values[__builtin_ctz(left)].u > highest.name) return 0;
+    if (!record_ids_exist(event, highest)) return 0;
     size_t words = 0, bytes = 0;
     for (uint32_t left = fields->sized; left; left &= left - 1) {
         const tb_value *value = &event->values[__builtin_ctz(left)];
@@ -73,18 +101,18 @@ static ALWAYS_INLINE size_t record_bound(const record *event, id_limits highest)
         words += words_for(size);
     }
     if (fields->kind == TB_DROP && !drop_is_valid(event->values)) return 0;
-    return 2 + (size_t)(event->labelled == LABEL_FRAME) + fields->words + fields->count + words;
+    return record_fixed_words(event) + words;
 }
 
 /* Appends words to a slot's records, and hashes them on the way. */
 typedef struct {
-    uint64_t *records;
-    uint64_t used;
+    uint64_t *words;
+    size_t count;
     commit_hash hash;
 } record_sink;
 
 static ALWAYS_INLINE void record_put(record_sink *out, uint64_t word) {
-    out->records[out->used++] = htole64(word);
+    out->words[out->count++] = htole64(word);
     commit_hash_add(&out->hash, word);
 }
 
@@ -102,33 +130,49 @@ static ALWAYS_INLINE bool record_put_sized(record_sink *out, uint8_t type, tb_va
         return true;
     }
     record_put(out, value.bytes.size);
-    cursor in = cursor_over(value.bytes.data, value.bytes.size);
-    while (cursor_left(&in) >= WORD) record_put(out, cursor_fixed(&in, WORD));
-    uint64_t rest = 0;
-    for (size_t i = cursor_left(&in); i--;) rest = rest << 8 | in.at[i];
-    if (cursor_left(&in)) record_put(out, rest);
+    const uint8_t *bytes = (const uint8_t *)value.bytes.data;
+    size_t size = value.bytes.size, rest = size % WORD;
+    uint64_t word = 0;
+    for (size_t at = 0; at + WORD <= size; at += WORD) {
+        memcpy(&word, bytes + at, WORD);
+        record_put(out, le64toh(word));
+    }
+    if (!rest) return true;
+    if (size > WORD) {
+        memcpy(&word, bytes + size - WORD, WORD);
+        word = le64toh(word) >> 8 * (WORD - rest);
+    } else {
+        while (rest--) word = word << 8 | bytes[rest];
+    }
+    record_put(out, word);
     return true;
 }
 
-/* `since` is the time of the event before. False as for record_put_sized. */
+/* `since` is the time of the event before. */
+static ALWAYS_INLINE void record_put_head(record_sink *out, const record *event, uint64_t since) {
+    const layout *fields = event->fields;
+    uint64_t delta = event->time - since;
+    uint64_t first = (uint64_t)event->labelled << LABELLED_SHIFT |
+                     (uint64_t)event->type << TYPE_SHIFT |
+                     (event->labelled == LABEL_FRAME ? 0 : event->label << NAME_SHIFT);
+    if (LIKELY(delta < DELTA_LIMIT)) {
+        record_put(out, first | delta);
+    } else {
+        record_put(out, first | FAR_TIME);
+        record_put(out, event->time);
+    }
+    if (event->labelled == LABEL_FRAME) record_put(out, event->label);
+    if (!fields->words) return;
+    record_put(out, fields->packed[0]);
+    if (UNLIKELY(fields->words > 1)) record_put(out, fields->packed[1]);
+}
+
+/* False as for record_put_sized. */
 static ALWAYS_INLINE bool record_encode(record_sink *out, const record *event, uint64_t since,
                                         id_limits highest) {
     const layout *fields = event->fields;
-    uint64_t delta = event->time - since;
-    record_put(out, (delta < DELTA_LIMIT ? delta : FAR_TIME) |
-                        (uint64_t)event->labelled << LABELLED_SHIFT |
-                        (uint64_t)event->type << TYPE_SHIFT |
-                        (event->labelled == LABEL_NAME ? event->label << NAME_SHIFT : 0));
-    if (delta >= DELTA_LIMIT) record_put(out, event->time);
-    if (event->labelled == LABEL_FRAME) record_put(out, event->label);
-    if (fields->words) record_put(out, fields->packed[0]);
-    if (fields->words > 1) record_put(out, fields->packed[1]);
-    const size_t count = fields->count;
-    if (!fields->sized) {
-        for (size_t i = 0; i < count; i++) record_put(out, event->values[i].u);
-        return true;
-    }
-    for (size_t i = 0; i < count; i++) {
+    record_put_head(out, event, since);
+    for (size_t i = 0, count = fields->count; i < count; i++) {
         if (fields->types[i] < TB_TEXT)
             record_put(out, event->values[i].u);
         else if (!record_put_sized(out, fields->types[i], event->values[i], highest))
@@ -153,7 +197,7 @@ static ALWAYS_INLINE record_head record_decode_head(cursor *in, uint64_t *time) 
     record_head head = {.first = first >> LABELLED_SHIFT << LABELLED_SHIFT};
     *time = first & FAR_TIME ? cursor_fixed(in, WORD) : *time + first % DELTA_LIMIT;
     if ((first >> LABELLED_SHIFT & 3) == LABEL_FRAME) head.frame = cursor_fixed(in, WORD);
-    if ((uint32_t)first >> TYPE_SHIFT < KIND_SLOTS) return head;
+    if (long_type(first) < KIND_SLOTS) return head;
     head.packed[0] = cursor_fixed(in, WORD);
     if (packed_count(head.packed[0]) > TYPES_IN_A_WORD) head.packed[1] = cursor_fixed(in, WORD);
     return head;
@@ -208,20 +252,6 @@ static inline uint32_t depth_after(uint32_t depth, uint32_t kind, const tb_value
     uint64_t kept = depth - lesser(depth, values[DROP_CLOSED].u);
     return (uint32_t)lesser(kept + values[DROP_OPENED].u, UINT32_MAX);
 }
-
-/* An enter that a stretch of short records leaves open, and how long before the stretch's end. */
-typedef struct {
-    uint32_t index, before_end;
-} stayer;
-
-/* What a stretch of short records does to time and open spans. */
-typedef struct {
-    size_t closed, opened;
-    uint32_t elapsed;
-} net_effect;
-
-/* Lists the enters that stay open, innermost first. `count` is at most a slot's. */
-net_effect short_records_effect(const uint64_t *words, size_t count, stayer *stayers);
 
 /* Moves `at` over the records up to event `number`, and gives the words passed. It stops short at
  * the end, or at a record that is not valid. */

@@ -6,7 +6,7 @@
 #include "format/record.h"
 
 /* One slot of records adds at most one site, and one value to remember, a word. */
-enum { SITE_SLOTS = 1 << DELTA_BITS, SITES_ROOM = SITE_SLOTS / 2, SITE_TABLE_BITS = 15 };
+enum { SITE_SLOTS = 2 * LARGE_SLOT / WORD, SITES_ROOM = SITE_SLOTS / 2, SITE_TABLE_BITS = 15 };
 
 /* Labels are stored against the last one of their kind. */
 typedef struct {

@@ -6,7 +6,7 @@
 #include "format/record.h"
 
 typedef struct {
-    uint64_t word; /* its short record; or TAG_LONG, with the label in `wide` */
+    uint64_t word; /* its short record; or the kind of the label in `wide` */
     uint64_t time;
     uint64_t wide;
 } open_span;
@@ -19,13 +19,13 @@ typedef struct {
 } track;
 
 static inline open_span span_labelled(label_kind labelled, uint64_t label, uint64_t time) {
-    return (open_span){short_record(TAG_LONG, labelled, 0), time, label};
+    return (open_span){labelled, time, label};
 }
 
 static inline label_kind span_label(const open_span *span, uint64_t *label) {
     if (record_tag(span->word) != TAG_LONG) return short_label(span->word, label);
     *label = span->wide;
-    return (label_kind)(span->word >> LABEL_SHIFT);
+    return (label_kind)span->word;
 }
 
 static inline uint32_t track_depth(const track *line) {

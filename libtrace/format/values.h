@@ -3,6 +3,7 @@
 #ifndef FORMAT_VALUES_H
 #define FORMAT_VALUES_H
 
+#include "format/blobs.h"
 #include "format/record.h"
 #include "format/stacks.h"
 
@@ -18,7 +19,8 @@ static ALWAYS_INLINE void number_encode(sink *column, uint8_t type, uint64_t val
 /* `in` is the values of a journal record, which record_values has accepted. Gives the number of
  * frames in its stacks. */
 static ALWAYS_INLINE uint32_t values_encode(sink parts[PART_COUNT], stack_encoder *stacks,
-                                            const layout *fields, cursor in, uint64_t *last) {
+                                            blob_encoder *blobs, const layout *fields, cursor in,
+                                            uint64_t *last) {
     uint32_t frames = 0;
     for (size_t i = 0, count = fields->count; i < count; i++) {
         sink *column = &parts[PART_COLUMNS + i % VALUE_COLUMNS];
@@ -32,25 +34,21 @@ static ALWAYS_INLINE uint32_t values_encode(sink parts[PART_COUNT], stack_encode
             stack_encode(stacks, column, parts, value.stack);
             frames += value.stack.count;
         } else {
-            sink_varint(column, value.bytes.size);
-            sink_bytes(&parts[PART_BLOBS], value.bytes.data, value.bytes.size);
+            blob_encode(blobs, column, &parts[PART_BLOBS], value.bytes);
         }
     }
     return frames;
 }
 
 static ALWAYS_INLINE void values_decode(cursor parts[PART_COUNT], stack_decoder *stacks,
-                                        const tb_site *site, uint64_t *last, tb_value *values) {
+                                        blob_decoder *blobs, const tb_site *site, uint64_t *last,
+                                        tb_value *values) {
     for (size_t i = 0; i < site->field_count; i++) {
         cursor *column = &parts[PART_COLUMNS + i % VALUE_COLUMNS];
         switch (site->field_types[i]) {
         case TB_STACK: values[i].stack = stack_decode(stacks, column, parts); break;
         case TB_TEXT:
-        case TB_BYTES: {
-            cursor bytes = cursor_child(&parts[PART_BLOBS], cursor_varint(column));
-            values[i].bytes = (tb_bytes){(const char *)bytes.at, cursor_left(&bytes)};
-            break;
-        }
+        case TB_BYTES: values[i].bytes = blob_decode(blobs, column, &parts[PART_BLOBS]); break;
         case TB_FLOAT: values[i].u = last[i] ^= __builtin_bswap64(cursor_varint(column)); break;
         default: values[i].u = last[i] = cursor_delta(column, last[i]);
         }

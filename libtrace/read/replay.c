@@ -133,9 +133,9 @@ static void add_last_drops(replaying *job, const slot_header *home, slot_start e
     const tb_value values[DROP_FIELDS] = {[DROP_COUNT].u = home->dropped >> DROP_CAUSE_BITS,
                                           [DROP_CAUSE].u = home->dropped % (1 << DROP_CAUSE_BITS)};
     uint64_t words[MOST_DROP_WORDS];
-    record_sink out = {.records = words};
+    record_sink out = {.words = words};
     record_encode_drop(&out, end.time, end.time, values);
-    add_records(job, &end, words, out.used);
+    add_records(job, &end, words, out.count);
 }
 
 /* The slots of one stream, in order. Gives how many they are. */

@@ -49,7 +49,7 @@ static tb_status define(tb_writer *writer, tb_definition *definition, tb_error *
         return registry_tell_failure(names, definition->section, error) == TB_INVALID ? TB_INVALID
                                                                                       : TB_DROPPED;
     if (is_type && definition->id > writer->type_count) {
-        writer->layouts[definition->id - 1] = fields;
+        writer->layouts[TB_SCHEMA_TYPE(definition->id)] = fields;
         writer->type_count = definition->id;
     }
     return succeed(error);

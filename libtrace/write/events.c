@@ -21,32 +21,31 @@ static ALWAYS_INLINE uint32_t limit_of(tb_stream *stream) {
     return RELAXED(stream->limit) & RELAXED(*RELAXED(stream->gate));
 }
 
-/* With this one store the event survives the process. */
-static ALWAYS_INLINE void publish(uint64_t *records, uint64_t commit) {
-    __atomic_store_n(records + SLOT_COMMIT - SLOT_HEADER_WORDS, htole64(commit), __ATOMIC_RELEASE);
-}
-
-static ALWAYS_INLINE uint64_t commit_after(const tb_stream *stream, const record_sink *written) {
-    return commit_with(stream->commit, written->hash, written->used - stream->used);
-}
-
-static ALWAYS_INLINE void advance(tb_stream *stream, const record_sink *written, uint64_t time,
-                                  uint64_t commit) {
+/* Only after the commit: a signal handler may jump out of a write, and then close the writer. */
+static ALWAYS_INLINE void advance(tb_stream *stream, size_t words, uint64_t commit) {
     stream->commit = commit;
-    stream->time = time;
-    stream->number_bias -= written->used - stream->used - 1;
-    stream->used = (uint32_t)written->used;
+    stream->number_bias -= words - 1;
+    stream->used += (uint32_t)words;
 }
 
+/* With the first store the event survives the process. */
+static ALWAYS_INLINE void publish(tb_stream *stream, const record_sink *written) {
+    uint64_t commit = commit_with(stream->commit, written->hash, written->count);
+    __atomic_store_n(stream->records + SLOT_COMMIT - SLOT_HEADER_WORDS, htole64(commit),
+                     __ATOMIC_RELEASE);
+    advance(stream, written->count, commit);
+}
+
+/* The same for a journal of any kind. */
 bool stream_commit(tb_stream *stream, const record_sink *written, uint64_t time) {
     journal_file *journal = &stream->bound->journal;
     journal_area area = stream->current->area;
-    uint64_t commit = commit_after(stream, written);
-    if (!journal_mirror(journal, area, SLOT_HEADER_WORDS + stream->used,
-                        written->used - stream->used) ||
+    uint64_t commit = commit_with(stream->commit, written->hash, written->count);
+    if (!journal_mirror(journal, area, SLOT_HEADER_WORDS + stream->used, written->count) ||
         !journal_store(journal, area, SLOT_COMMIT, commit))
         return false;
-    advance(stream, written, time, commit);
+    stream->time = time;
+    advance(stream, written->count, commit);
     return true;
 }
 
@@ -58,11 +57,18 @@ static tb_status store_slowly(tb_stream *stream, const record *event) {
     return is_valid ? TB_DROPPED : TB_INVALID;
 }
 
+static void refresh_limits(tb_stream *stream) {
+    const tb_writer *writer = stream->writer;
+    const _Atomic uint32_t *highest = writer->names.highest;
+    stream->highest = (id_limits){highest[TB_SECTION_STRINGS], highest[TB_SECTION_LOCATIONS]};
+    stream->layouts = writer->layouts;
+    stream->type_limit = KIND_SLOTS + writer->type_count;
+}
+
 /* `event` has no fields if its type is not known. */
 static NEVER_INLINE tb_status write_slowly(tb_stream *stream, const record *event, bool is_wrong) {
     PROTECT_ERRNO;
-    const _Atomic uint32_t *highest = stream->writer->names.highest;
-    stream->highest = (id_limits){highest[TB_SECTION_STRINGS], highest[TB_SECTION_LOCATIONS]};
+    refresh_limits(stream);
     size_t size = is_wrong ? 0 : record_bound(event, stream->highest);
     tb_status status = stream_make_room(stream, event->time, size);
     if (RELAXED(stream->retired)) return release(stream), status;
@@ -85,117 +91,181 @@ static NEVER_INLINE tb_status refuse_reentry(tb_stream *stream) {
     return TB_DROPPED;
 }
 
-/* The stream is claimed. */
-static ALWAYS_INLINE tb_status write_long(tb_stream *stream, const record event, bool is_wrong) {
-    size_t size = is_wrong ? 0 : record_bound(&event, stream->highest);
-    record_sink out = stream_sink(stream);
-    if (UNLIKELY(!size || out.used + size > limit_of(stream) ||
-                 !record_encode(&out, &event, stream->time, stream->highest))) {
-        const record copy = event; /* so that `event` itself can stay in registers */
-        return write_slowly(stream, &copy, is_wrong);
-    }
-    uint64_t commit = commit_after(stream, &out);
-    publish(out.records, commit);
-    advance(stream, &out, event.time, commit);
-    stream->depth = depth_after(stream->depth, event.fields->kind, event.values);
-    release(stream);
-    return TB_OK;
-}
-
-static NEVER_INLINE tb_status enter_long(tb_stream *stream, uint64_t time, uint64_t label,
-                                         label_kind labelled) {
-    static const layout fields = {.kind = TB_ENTER};
-    return write_long(stream, (record){time, label, labelled, TB_ENTER, &fields, NULL}, !label);
-}
-
-static NEVER_INLINE tb_status exit_long(tb_stream *stream, uint64_t time) {
-    static const layout fields = {.kind = TB_EXIT};
-    return write_long(stream, (record){time, 0, LABEL_NONE, TB_EXIT, &fields, NULL}, false);
-}
-
-/* The stream is claimed. False if the record has to be a long one, or there is no room. */
-static ALWAYS_INLINE bool write_short(tb_stream *stream, uint64_t time, unsigned tag,
-                                      uint64_t label) {
-    uint64_t delta = time - stream->time;
-    uint32_t limit = limit_of(stream);
-    if (UNLIKELY(stream->used >= limit || delta >= DELTA_LIMIT)) return false;
-    stream->time = time;
-    record_sink out = stream_sink(stream);
-    stream->depth = depth_after(stream->depth, tag == TAG_EXIT ? TB_EXIT : TB_ENTER, NULL);
-    record_put(&out, short_record(tag, label, delta));
-    publish(out.records, stream->commit = commit_with(stream->commit, out.hash, 1));
-    stream->used = (uint32_t)out.used;
-    release(stream);
-    return true;
-}
-
-tb_status tb_enter(tb_stream *stream, uint64_t time, tb_name name) {
-    if (UNLIKELY(!stream || !claim(stream))) return refuse_reentry(stream);
-    bool is_short =
-        LIKELY(name - 1 < stream->highest.name) && write_short(stream, time, TAG_ENTER_ID, name);
-    return LIKELY(is_short) ? TB_OK : enter_long(stream, time, name, LABEL_NAME);
-}
-
-tb_status tb_enter_frame(tb_stream *stream, uint64_t time, uint64_t code) {
-    if (UNLIKELY(!stream || !claim(stream))) return refuse_reentry(stream);
-    bool is_short =
-        LIKELY(code - 1 < (UINT64_C(1) << SHORT_LABEL_BITS) - 1)
-            ? write_short(stream, time, TAG_ENTER_ADDRESS, code)
-            : TB_IS_LOCATION(code) && frame_exists(code, stream->highest) &&
-                  write_short(stream, time, TAG_ENTER_ID, SHORT_LOCATION | (uint32_t)code);
-    return LIKELY(is_short) ? TB_OK : enter_long(stream, time, code, LABEL_FRAME);
-}
-
-tb_status tb_exit(tb_stream *stream, uint64_t time) {
-    if (UNLIKELY(!stream || !claim(stream))) return refuse_reentry(stream);
-    return LIKELY(write_short(stream, time, TAG_EXIT, 0)) ? TB_OK : exit_long(stream, time);
-}
-
-tb_status tb_instant(tb_stream *stream, uint64_t time, tb_name name) {
-    static const layout fields = {.kind = TB_INSTANT};
-    if (UNLIKELY(!stream || !claim(stream))) return refuse_reentry(stream);
-    return write_long(stream, (record){time, name, LABEL_NAME, TB_INSTANT, &fields, NULL}, !name);
-}
-
-tb_status tb_counter(tb_stream *stream, uint64_t time, tb_name name, int64_t value) {
-    static const layout fields = {.kind = TB_COUNTER, .count = 1, .types = {TB_SIGNED}};
-    if (UNLIKELY(!stream || !claim(stream))) return refuse_reentry(stream);
-    const tb_value own = {.i = value};
-    return write_long(stream, (record){time, name, LABEL_NAME, TB_COUNTER, &fields, &own}, !name);
-}
-
 static ALWAYS_INLINE const layout *layout_of(const tb_writer *writer, tb_type type) {
-    if (type - 1 < LAST_KIND) return &kind_layouts[type];
     bool exists =
+        type - 1 < LAST_KIND ||
         type - KIND_SLOTS < atomic_load_explicit(&writer->type_count, memory_order_acquire);
-    return exists ? &writer->layouts[type - KIND_SLOTS] : NULL;
+    return exists ? &writer->layouts[type] : NULL;
 }
 
+/* From here on the stream is claimed. There are three ways to write, each quicker and for fewer
+ * events than the one before. This one takes any. */
 static ALWAYS_INLINE tb_status write_any(tb_stream *stream, uint64_t time, tb_type type,
                                          label_kind labelled, uint64_t label,
                                          const tb_value *values, size_t count) {
-    if (UNLIKELY(!stream || !claim(stream))) return refuse_reentry(stream);
     const layout *fields = layout_of(stream->writer, type);
     bool is_wrong = !fields || count != fields->count || (count && !values) ||
                     (!label && fields->kind == TB_ENTER);
     if (!is_wrong && fields->kind == TB_EXIT) label = 0;
-    return write_long(stream,
-                      (record){time, label, label ? labelled : LABEL_NONE, type, fields, values},
-                      is_wrong);
+    const record event = {time, label, label ? labelled : LABEL_NONE, type, fields, values};
+    size_t size = is_wrong ? 0 : record_bound(&event, stream->highest);
+    if (UNLIKELY(!size || stream->used + size > limit_of(stream))) {
+        const record copy = event; /* so that `event` itself can stay in registers */
+        return write_slowly(stream, &copy, is_wrong);
+    }
+    record_sink out = stream_sink(stream);
+    if (UNLIKELY(!record_encode(&out, &event, stream->time, stream->highest))) {
+        const record copy = event;
+        return write_slowly(stream, &copy, is_wrong);
+    }
+    publish(stream, &out);
+    stream->time = time;
+    stream->depth = depth_after(stream->depth, fields->kind, values);
+    release(stream);
+    return TB_OK;
+}
+
+static NEVER_INLINE tb_status write_any_name(tb_stream *stream, uint64_t time, tb_type type,
+                                             tb_name name, const tb_value *values, size_t count) {
+    return write_any(stream, time, type, LABEL_NAME, name, values, count);
+}
+
+static NEVER_INLINE tb_status write_any_frame(tb_stream *stream, uint64_t time, tb_type type,
+                                              uint64_t code, const tb_value *values, size_t count) {
+    return write_any(stream, time, type, LABEL_FRAME, code, values, count);
+}
+
+/* For a plain layout. False if the slow path has to look at it. */
+static ALWAYS_INLINE bool write_plain(tb_stream *stream, const record event) {
+    if (UNLIKELY(!record_ids_exist(&event, stream->highest) ||
+                 stream->used + record_fixed_words(&event) > limit_of(stream)))
+        return false;
+    record_sink out = stream_sink(stream);
+    uint64_t since = stream->time;
+    stream->time = event.time;
+    record_put_head(&out, &event, since);
+    for (size_t i = 0, count = event.fields->count; i < count; i++)
+        record_put(&out, event.values[i].u);
+    publish(stream, &out);
+    release(stream);
+    return true;
+}
+
+/* False if the record has to be a long one, or there is no room. */
+static ALWAYS_INLINE bool write_short(tb_stream *stream, uint64_t time, unsigned tag,
+                                      uint64_t label) {
+    uint64_t delta = time - stream->time;
+    uint32_t limit = limit_of(stream);
+    if (UNLIKELY(stream->used >= limit || delta >= UINT64_C(1) << delta_bits(tag))) return false;
+    stream->time = time;
+    record_sink out = stream_sink(stream);
+    stream->depth = depth_after(stream->depth, tag == TAG_EXIT ? TB_EXIT : TB_ENTER, NULL);
+    record_put(&out, short_record(tag, label, delta));
+    publish(stream, &out);
+    release(stream);
+    return true;
+}
+
+static ALWAYS_INLINE bool enter_short(tb_stream *stream, uint64_t time, label_kind labelled,
+                                      uint64_t label) {
+    if (labelled == LABEL_NAME)
+        return LIKELY((uint32_t)label - 1 < stream->highest.name) &&
+               write_short(stream, time, TAG_ENTER_ID, short_id((uint32_t)label, false));
+    if (LIKELY(label - 1 < (UINT64_C(1) << SHORT_ADDRESS_BITS) - 1))
+        return write_short(stream, time, TAG_ENTER_ADDRESS, label);
+    return TB_IS_LOCATION(label) && frame_exists(label, stream->highest) &&
+           write_short(stream, time, TAG_ENTER_ID, short_id((uint32_t)label, true));
+}
+
+/* The label may be one that was just defined. */
+static NEVER_INLINE tb_status enter_again(tb_stream *stream, uint64_t time, uint64_t label,
+                                          label_kind labelled) {
+    refresh_limits(stream);
+    if (enter_short(stream, time, labelled, label)) return TB_OK;
+    return labelled == LABEL_NAME ? write_any_name(stream, time, TB_ENTER, (tb_name)label, NULL, 0)
+                                  : write_any_frame(stream, time, TB_ENTER, label, NULL, 0);
+}
+
+tb_status tb_enter(tb_stream *stream, uint64_t time, tb_name name) {
+    if (UNLIKELY(!stream || !claim(stream))) return refuse_reentry(stream);
+    return LIKELY(enter_short(stream, time, LABEL_NAME, name))
+               ? TB_OK
+               : enter_again(stream, time, name, LABEL_NAME);
+}
+
+tb_status tb_enter_frame(tb_stream *stream, uint64_t time, uint64_t code) {
+    if (UNLIKELY(!stream || !claim(stream))) return refuse_reentry(stream);
+    return LIKELY(enter_short(stream, time, LABEL_FRAME, code))
+               ? TB_OK
+               : enter_again(stream, time, code, LABEL_FRAME);
+}
+
+tb_status tb_exit(tb_stream *stream, uint64_t time) {
+    if (UNLIKELY(!stream || !claim(stream))) return refuse_reentry(stream);
+    return LIKELY(write_short(stream, time, TAG_EXIT, 0))
+               ? TB_OK
+               : write_any_name(stream, time, TB_EXIT, 0, NULL, 0);
+}
+
+static NEVER_INLINE tb_status write_named_slowly(tb_stream *stream, uint64_t time, tb_name name,
+                                                 tb_type type, int64_t value) {
+    const tb_value own = {.i = value};
+    return write_slowly(stream, &(record){time, name, LABEL_NAME, type, &kind_layouts[type], &own},
+                        !name);
+}
+
+/* For a kind that needs a name, and has `count` numbers: one or none. */
+static ALWAYS_INLINE tb_status write_named(tb_stream *stream, uint64_t time, tb_name name,
+                                           tb_type type, uint8_t count, int64_t value) {
+    if (UNLIKELY(!stream || !claim(stream))) return refuse_reentry(stream);
+    const record event = {time,
+                          name,
+                          LABEL_NAME,
+                          type,
+                          &(const layout){.count = count},
+                          &(const tb_value){.i = value}};
+    if (LIKELY(name) && write_plain(stream, event)) return TB_OK;
+    return write_named_slowly(stream, time, name, type, value);
+}
+
+tb_status tb_instant(tb_stream *stream, uint64_t time, tb_name name) {
+    return write_named(stream, time, name, TB_INSTANT, 0, 0);
+}
+
+tb_status tb_counter(tb_stream *stream, uint64_t time, tb_name name, int64_t value) {
+    return write_named(stream, time, name, TB_COUNTER, 1, value);
+}
+
+static ALWAYS_INLINE bool write_if_plain(tb_stream *stream, uint64_t time, tb_type type,
+                                         label_kind labelled, uint64_t label,
+                                         const tb_value *values, size_t count) {
+    if (UNLIKELY(type >= stream->type_limit || !values)) return false;
+    const layout *fields = &stream->layouts[type];
+    return fields->is_plain && LIKELY(count == fields->count) &&
+           write_plain(stream,
+                       (record){time, label, label ? labelled : LABEL_NONE, type, fields, values});
 }
 
 tb_status tb_write(tb_stream *stream, uint64_t time, tb_type type, tb_name name,
                    const tb_value *values, size_t count) {
-    if (type == TB_ENTER && !count) return tb_enter(stream, time, name);
-    if (type == TB_EXIT && !count) return tb_exit(stream, time);
-    return write_any(stream, time, type, LABEL_NAME, name, values, count);
+    if (UNLIKELY(!count)) {
+        if (type == TB_ENTER) return tb_enter(stream, time, name);
+        if (type == TB_EXIT) return tb_exit(stream, time);
+    }
+    if (UNLIKELY(!stream || !claim(stream))) return refuse_reentry(stream);
+    if (LIKELY(write_if_plain(stream, time, type, LABEL_NAME, name, values, count))) return TB_OK;
+    return write_any_name(stream, time, type, name, values, count);
 }
 
 tb_status tb_write_frame(tb_stream *stream, uint64_t time, tb_type type, uint64_t code,
                          const tb_value *values, size_t count) {
-    if (type == TB_ENTER && !count) return tb_enter_frame(stream, time, code);
-    if (type == TB_EXIT && !count) return tb_exit(stream, time);
-    return write_any(stream, time, type, LABEL_FRAME, code, values, count);
+    if (UNLIKELY(!count)) {
+        if (type == TB_ENTER) return tb_enter_frame(stream, time, code);
+        if (type == TB_EXIT) return tb_exit(stream, time);
+    }
+    if (UNLIKELY(!stream || !claim(stream))) return refuse_reentry(stream);
+    if (LIKELY(write_if_plain(stream, time, type, LABEL_FRAME, code, values, count))) return TB_OK;
+    return write_any_frame(stream, time, type, code, values, count);
 }
 
 tb_status tb_sample(tb_stream *stream, uint64_t time, tb_name name, tb_stack stack,

@@ -264,11 +264,11 @@ bool lane_admit(lane *sealer, tb_stream *stream) {
 /* The last drops need no slot, so that they are recorded even past the data limit. */
 static int add_last_drops(lane *sealer, tb_stream *stream) {
     uint64_t words[MOST_DROP_WORDS];
-    record_sink out = {.records = words};
+    record_sink out = {.words = words};
     slot_start start;
     if (!stream_drop_record(stream, &out, &start)) return 0;
     continue_track(sealer, &stream->line, &start);
-    if (!builder_add(sealer->builder, &stream->line, words, out.used)) return ENOMEM;
+    if (!builder_add(sealer->builder, &stream->line, words, out.count)) return ENOMEM;
     stream->dropped.count = 0;
     stream->number_bias++;
     return 0;

@@ -127,9 +127,10 @@ static bool prepare(tb_writer *writer, const char *result, const tb_writer_optio
         }
     }
     options->file_prefix = given->file_prefix ? strdup(given->file_prefix) : NULL;
-    writer->layouts = os_pages(TB_MAX_TYPES * sizeof(layout));
+    writer->layouts = os_pages(TYPE_SLOTS * sizeof(layout));
     if (!writer->layouts || (given->file_prefix && !options->file_prefix))
         return !fail_system(error, ENOMEM, result, "open a writer");
+    memcpy(writer->layouts, kind_layouts, sizeof kind_layouts);
     pthread_mutex_lock(&writer->lock);
     bool started = start_session(writer, error);
     pthread_mutex_unlock(&writer->lock);
@@ -144,7 +145,7 @@ static void free_writer(tb_writer *writer) {
         stream_free(stream);
     }
     registry_free(&writer->names);
-    os_free_pages(writer->layouts, TB_MAX_TYPES * sizeof(layout));
+    os_free_pages(writer->layouts, TYPE_SLOTS * sizeof(layout));
     free((void *)writer->options.file_prefix);
     free((void *)writer->options.journal_directory);
     free(writer->directory);

@@ -63,7 +63,7 @@ struct session {
 enum { TENURE_HELD, TENURE_ASKED, TENURE_TAKEN };
 
 struct tb_stream {
-    /* The hot path reads only these. */
+    /* The hot path reads only these. Limits of ids are brought up to date by the slow path. */
     uint64_t *records;
     _Atomic(_Atomic uint32_t *) gate;
     uint64_t time, commit, seed;
@@ -72,6 +72,8 @@ struct tb_stream {
     uint32_t depth;
     id_limits highest;
     _Atomic bool busy;
+    const layout *layouts; /* the writer's */
+    uint32_t type_limit;
 
     uint64_t number_bias; /* the next event's number, less `used` */
     _Atomic(slot *) current;
@@ -117,8 +119,8 @@ struct tb_writer {
     uint64_t fork_time;
     uint64_t first_tie, next_tie; /* see ticks.c */
     tb_stream *streams;
-    layout *layouts; /* of the defined types */
-    _Atomic uint32_t type_count;
+    layout *layouts;             /* by type */
+    _Atomic uint32_t type_count; /* of those that were defined */
 };
 
 /* The turnstile keeps a busy holder from taking the lock again before a waiter has had it. */
@@ -188,7 +190,7 @@ void stream_hand_over(tb_stream *stream);
 bool stream_drop_record(tb_stream *stream, record_sink *out, slot_start *start);
 
 static ALWAYS_INLINE record_sink stream_sink(const tb_stream *stream) {
-    return (record_sink){stream->records, stream->used,
+    return (record_sink){stream->records + stream->used, 0,
                          commit_hash_from(stream->seed, stream->used)};
 }
 

@@ -437,14 +437,15 @@ enum {
     TOKENS,
     DELTAS,
     USUAL,
-    ESCAPES,
+    TOPS,
+    RESTS,
     OPEN,
     BLOBS,
     GROWTH,
     FRAMES,
     NEW_FRAMES,
     COLUMNS,
-    PARTS = 18
+    PARTS = 19
 };
 
 typedef struct {
@@ -460,8 +461,9 @@ typedef struct {
     LIST(site) sites;
     LIST(node) nodes;
     LIST(distinct_frame) distinct;
+    LIST(bytes) blobs;
     u8 usual[4]; /* whether there are any, then the three */
-    u64 codes, codes_left;
+    u64 codes, codes_left, next_site;
     u64 kinds, values, events, stream, since, escape, open_labels[3];
 } block;
 
@@ -473,7 +475,7 @@ static label next_label(bytes *in, u64 kind, u64 last[3]) {
 static void read_sites(block *b) {
     LIST(site) layouts = {0};
     u64 last[3] = {0};
-    for (bytes *in = &b->parts[SITES]; in->left && require(b->sites.count < BIT(16));) {
+    for (bytes *in = &b->parts[SITES]; in->left && require(b->sites.count < BIT(16) - 1);) {
         u64 head = var_to(in, 3 * layouts.count + 2);
         if (head / 3 >= layouts.count) {
             site layout = {.type = var(in)};
@@ -512,13 +514,20 @@ static void read_stack(block *b, bytes *column) {
     say("]");
 }
 
+static bytes read_blob(block *b, u64 head) {
+    if (head % 2) return require(head / 2 < b->blobs.count) ? b->blobs.at[head / 2] : (bytes){0};
+    bytes blob = take(&b->parts[BLOBS], head / 2);
+    if (b->blobs.count < 8192) APPEND(b->blobs, blob);
+    return blob;
+}
+
 static void read_values(block *b, const stream *s, site *e) {
     b->values += e->field_count;
     for (u64 i = 0; i < e->field_count; i++) {
         bytes *column = &b->parts[COLUMNS + i % 8];
         switch (e->field_types[i]) {
         case TEXT:
-        case BYTES: say_bytes(take(&b->parts[BLOBS], var(column))); continue;
+        case BYTES: say_bytes(read_blob(b, var(column))); continue;
         case STACK: read_stack(b, column); continue;
         case FLOAT: e->last[i] ^= __builtin_bswap64(var(column)); break;
         default: e->last[i] = delta(column, e->last[i]);
@@ -544,6 +553,13 @@ static u64 time_byte(block *b) {
     return code ? b->usual[code] : fixed(&b->parts[DELTAS], 1);
 }
 
+static u64 time_step(block *b) {
+    u64 code = time_byte(b);
+    if (code < 240) return code;
+    u64 escape = fixed(&b->parts[TOPS], 1) << code % 8 * 8 | fixed(&b->parts[RESTS], code % 8);
+    return b->escape = code < 248 ? escape : b->escape + (escape % 2 ? ~(escape / 2) : escape / 2);
+}
+
 static void read_run(block *b, bytes *in, bool deliver) {
     b->stream = delta(in, b->stream);
     u64 head = var_to(in, 31), drop_count = head & 1 ? var(in) : 0;
@@ -557,10 +573,10 @@ static void read_run(block *b, bytes *in, bool deliver) {
     b->events += count;
     for (u64 i = 0; i < count && !bad; i++) {
         u64 token = fixed(&b->parts[TOKENS], b->sites.count <= 256 ? 1 : 2);
+        if (token == 65535) token = b->next_site++;
         if (!require(token < b->sites.count)) break;
         site *e = &b->sites.at[token];
-        u64 step = time_byte(b);
-        time += step < 255 ? step : (b->escape = delta(&b->parts[ESCAPES], b->escape));
+        time += time_step(b);
         printing = deliver && first + i >= s->next;
         begin_event(&run, first + i, time, e);
         read_values(b, &run, e);
@@ -590,7 +606,7 @@ static bool read_block(const frame *f, bool deliver) {
     do read_run(&b, &runs, deliver);
     while (runs.left && !bad);
     for (int i = 0; i < PARTS; i++) require(!b.parts[i].left);
-    free(b.sites.at), free(b.nodes.at), free(b.distinct.at);
+    free(b.sites.at), free(b.nodes.at), free(b.distinct.at), free(b.blobs.at);
     return require(kinds == b.kinds && values == b.values);
 }
 
@@ -708,19 +724,19 @@ static void replay_definitions(bytes in) {
 
 /* Reads a record up to its values. */
 static void read_record(bytes *in, site *e, u64 *time) {
-    u64 head = fixed(in, 8), tag = head >> 14 & 3;
-    *time = !tag && head & BIT(16) ? fixed(in, 8) : *time + head % BIT(14);
+    u64 head = fixed(in, 8), tag = head >> 62, id = head >> 30 & UINT32_MAX;
+    *time =
+        !tag && head & BIT(14) ? fixed(in, 8) : *time + head % BIT(tag == 1 || tag == 2 ? 29 : 14);
     if (tag) {
         e->type = e->kind = tag == 1 ? EXIT : ENTER;
-        u64 id = head >> 16 & UINT32_MAX;
-        if (tag == 2) e->label = head & BIT(48) ? (label){2, BIT(63) | id} : (label){1, id};
-        if (tag == 3) e->label = (label){2, head >> 16};
+        if (tag == 2) e->label = head & BIT(29) ? (label){2, BIT(63) | id} : (label){1, id};
+        if (tag == 3) e->label = (label){2, (head >> 14) % BIT(48)};
         return;
     }
-    e->label = (label){head >> 17 & 3, head >> 32};
+    e->label = (label){head >> 15 & 3, id};
     require(e->label.kind == 1 || !e->label.value);
     if (e->label.kind == 2) e->label.value = fixed(in, 8);
-    e->type = e->kind = head >> 19 & 8191;
+    e->type = e->kind = head >> 17 & 8191;
     if (e->type < 32) {
         if (require(e->type <= 19)) set_own_fields(e);
         return;

@@ -214,7 +214,7 @@ Test(decoders, a_type_keeps_one_layout_in_a_block) {
 }
 
 Test(decoders, a_block_is_as_it_was_when_memory_for_open_spans_runs_out) {
-    const uint64_t enter = htole64(short_record(TAG_ENTER_ID, 1, 1000));
+    const uint64_t enter = htole64(short_record(TAG_ENTER_ID, short_id(1, false), 1000));
     const uint64_t far[] = {htole64(TB_ENTER << TYPE_SHIFT | FAR_TIME), 0};
     image payloads[2];
     for (size_t is_refused = 0; is_refused < 2; is_refused++) {

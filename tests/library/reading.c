@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "library/model.h"
+#include "support/extremes.h"
 #include "support/harness.h"
 
 TestSuite(reading, .init = scratch_enter, .fini = scratch_leave);
@@ -58,6 +59,39 @@ Test(reading, gives_back_what_was_written_with_each_codec) {
                         (const char *[]){"\"zstd\"", "\"zlib\"", "\"none\""}[codec]);
         model_free(written);
     }
+}
+
+static bool is_extreme(const tb_event *event, const extreme_event *own) {
+    if (event->time != own->time || event->site.kind != own->kind) return false;
+    if (own->kind == TB_EXIT) return event->site.frame == UINT64_C(1) << 48;
+    if (!own->text) return event->site.name == own->name && event->site.frame == own->frame;
+    tb_bytes text = event->values[0].bytes;
+    return text.size == strlen(own->text) && memcmp(text.data, own->text, text.size) == 0;
+}
+
+Test(reading, the_edges_of_each_encoding_come_back_closed_and_killed) {
+    for (int killed = 0; killed < 2; killed++) {
+        const char *result = killed ? "killed" : "closed";
+        extremes_write(result, killed);
+        tb_reader *reader = tb_reader_open(result, NULL, NULL);
+        const extreme_event *own = extreme_events();
+        for (const tb_event *event; (event = tb_reader_next(reader)); own++)
+            cr_assert(is_extreme(event, own), "%s: event %d", result, (int)event->number);
+        cr_assert(!own->kind && tb_reader_close(reader, NULL) == TB_OK);
+    }
+}
+
+Test(reading, a_window_finds_calls_whose_times_wrap_around) {
+    tb_writer *writer = tb_writer_open("result", NULL, NULL);
+    tb_stream *stream = tb_stream_open(writer, "main");
+    tb_name name = tb_intern(writer, "call");
+    for (uint64_t time = -(uint64_t)100; time != 100; time += 10) tb_enter(stream, time, name);
+    cr_assert_eq(tb_writer_close(writer, NULL), TB_OK);
+    tb_reader_options window = {.size = sizeof window, .from = 20, .to = 21};
+    tb_reader *reader = tb_reader_open("result", &window, NULL);
+    size_t found = 0;
+    for (const tb_event *event; (event = tb_reader_next(reader));) found += event->time == 20;
+    cr_assert(found == 1 && tb_reader_close(reader, NULL) == TB_OK);
 }
 
 Test(reading, windows_are_half_open_and_see_durations) {

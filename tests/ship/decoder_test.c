@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "ship/transcript.h"
+#include "support/extremes.h"
 #include "support/harness.h"
 #include "support/specimen.h"
 
@@ -55,6 +56,14 @@ Test(decoder, every_section_and_kind_in_every_codec_closed_and_killed) {
         assert_agreement_through_repair(plan.killed ? TB_INTERRUPTED : TB_CLEAN);
         cr_assert_str_eq(expect(0, "cut -d' ' -f1 by-decoder | sort -u | wc -l"), "14\n");
         cr_assert_str_eq(expect(0, "grep -o ' kind [0-9]*' by-decoder | sort -u | wc -l"), "19\n");
+    }
+}
+
+Test(decoder, the_edges_of_each_encoding_closed_and_killed) {
+    for (int killed = 0; killed < 2; killed++) {
+        expect(0, "rm -rf result");
+        extremes_write("result", killed);
+        assert_agreement_through_repair(killed ? TB_INTERRUPTED : TB_CLEAN);
     }
 }
 

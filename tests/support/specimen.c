@@ -241,14 +241,20 @@ void specimen_free(specimen *list) {
     munmap(list, sizeof *list);
 }
 
+bool specimen_is_child(void) {
+    pid_t child = fork();
+    int status = 0;
+    if (child && (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) != child || status)) abort();
+    return !child;
+}
+
 specimen *specimen_make(specimen_plan plan, const char *result) {
     plan.options.flags |= TB_NO_THREAD;
     if (!plan.options.memory) plan.options.memory = 4 << 20; /* one lane, whatever the cores */
     specimen *list = specimen_new(plan);
-    pid_t child = plan.killed ? fork() : 0;
-    if (!child) specimen_write(list, result);
-    if (!child && plan.killed) _exit(0);
-    int status = 0;
-    if (child && (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) != child || status)) abort();
+    if (!plan.killed || specimen_is_child()) {
+        specimen_write(list, result);
+        if (plan.killed) _exit(0);
+    }
     return list;
 }

@@ -54,6 +54,9 @@ typedef struct {
 specimen *specimen_new(specimen_plan plan);
 void specimen_free(specimen *written);
 
+/* Forks. In the parent it returns once the child has ended well, and aborts otherwise. */
+bool specimen_is_child(void);
+
 /* Adds a file to `result` from this process, whatever fails. If the plan says killed, the writer
  * is left open, and the caller ends the process. */
 void specimen_write(specimen *written, const char *result);

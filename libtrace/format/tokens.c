@@ -1,0 +1,70 @@
+#include "format/tokens.h"
+
+/* Loops go in strides of a fixed length, which compilers turn into vector code. */
+enum { STRIDE = 64, NEXT_SITE = UINT16_MAX, EVENTS_FOR_A_SITE = 8 };
+
+static size_t width_for(size_t sites) {
+    return sites <= UINT8_MAX + 1 ? 1 : 2;
+}
+
+static void narrow(uint8_t *tokens, size_t count) {
+    for (size_t i = 0; i < count; i += STRIDE) {
+        uint16_t wide[STRIDE];
+        memcpy(wide, tokens + 2 * i, sizeof wide);
+        for (size_t k = 0; k < STRIDE; k++) tokens[i + k] = (uint8_t)le16toh(wide[k]);
+    }
+}
+
+/* Where most sites are used once, their tokens only count up, which no codec sees. */
+static void mark_first_uses(uint16_t *tokens, size_t count) {
+    uint16_t next = 0;
+    for (size_t i = 0; i < count; i++) {
+        bool is_first = le16toh(tokens[i]) == next;
+        tokens[i] = is_first ? NEXT_SITE : tokens[i];
+        next += is_first;
+    }
+}
+
+void tokens_encode(sink *out, size_t count, size_t sites) {
+    if (width_for(sites) == 1)
+        narrow(out->at, count);
+    else if (count < sites * EVENTS_FOR_A_SITE)
+        mark_first_uses((uint16_t *)(void *)out->at, count);
+    out->at += count * width_for(sites);
+}
+
+/* False if one is above `last`. */
+static ALWAYS_INLINE bool widen(uint16_t *restrict tokens, const uint8_t *restrict bytes,
+                                size_t count, size_t width, uint16_t last) {
+    uint16_t beyond = 0;
+    for (size_t i = 0; i < count; i++) {
+        tokens[i] = (uint16_t)(width == 1 ? bytes[i] : bytes[2 * i] | bytes[2 * i + 1] << 8);
+        beyond |= tokens[i] > last;
+    }
+    return !beyond;
+}
+
+static bool number_first_uses(uint16_t *tokens, size_t count, size_t sites) {
+    bool beyond = false;
+    for (size_t i = 0, next = 0; i < count; i++) {
+        bool is_first = tokens[i] == NEXT_SITE;
+        size_t site = is_first ? next : tokens[i];
+        tokens[i] = (uint16_t)site;
+        next += is_first;
+        beyond |= site >= sites;
+    }
+    return !beyond;
+}
+
+bool tokens_decode(cursor *in, uint16_t *tokens, size_t count, size_t sites) {
+    size_t width = width_for(sites), i = 0;
+    cursor own = cursor_child(in, count * width);
+    if (own.failed || !sites) return false;
+    uint16_t last = (uint16_t)(sites - 1);
+    bool are_sites = true;
+    for (; i + STRIDE <= count; i += STRIDE)
+        are_sites &= width == 1 ? widen(tokens + i, own.at + i, STRIDE, 1, last)
+                                : widen(tokens + i, own.at + 2 * i, STRIDE, 2, last);
+    are_sites &= widen(tokens + i, own.at + i * width, count - i, width, last);
+    return are_sites || number_first_uses(tokens, count, sites);
+}
