@@ -7,7 +7,8 @@ PACKAGES_fuzz-smoke += $(PACKAGES_fuzz)
 FUZZ_TARGET_SOURCES := $(shell grep -ls '^int LLVMFuzzerTestOneInput.*{' fuzz/*.c)
 FUZZ_SOURCES += $(filter-out $(FUZZ_TARGET_SOURCES),$(wildcard fuzz/*.c))
 FUZZ_BUILD ?= build-fuzz
-FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
+# With the checks inside them, some loops cannot be unrolled as they ask.
+FUZZ_CFLAGS := -O1 -g -Wno-pass-failed -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
 TARGETS ?= $(basename $(notdir $(FUZZ_TARGET_SOURCES)))
 SECONDS ?= 60
 SMOKE_RUNS ?= 5000

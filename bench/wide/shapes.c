@@ -35,11 +35,11 @@ static inline const uint64_t *stack_of(const call *own) {
     return frames;
 }
 
-static inline __attribute__((always_inline)) void write_ours(shape which, const call_trace *trace,
-                                                             size_t count) {
+/* With no writer, each call is refused at once. */
+static inline __attribute__((always_inline)) void
+write_events(tb_writer *writer, shape which, const call_trace *trace, size_t count) {
     static const tb_field fields[] = {
         {"size", TB_UNSIGNED}, {"ratio", TB_FLOAT}, {"address", TB_ADDRESS}};
-    tb_writer *writer = open_writer("ours", trace->functions);
     tb_stream *stream = tb_stream_open(writer, "main");
     tb_type type = which == TEXT
                        ? tb_define_type(writer, "log", TB_INSTANT, &(tb_field){"text", TB_TEXT}, 1)
@@ -74,7 +74,6 @@ static inline __attribute__((always_inline)) void write_ours(shape which, const 
             i % 2 ? tb_exit(stream, time) : tb_enter(stream, time, tb_intern(writer, name));
         if (which == IRREGULAR) write_call(stream, time, own);
     }
-    close_writer(writer);
 }
 
 /* barectf has no names, so each distinct one goes inline. */
@@ -110,12 +109,17 @@ static inline __attribute__((always_inline)) void write_theirs(shape which, cons
 
 static inline __attribute__((always_inline)) void
 compare_shape(shape which, const call_trace *trace, size_t count) {
-    cost ours = {0}, theirs = {0}, read = {0};
+    cost ours = {0}, empty = {0}, theirs = {0}, read = {0};
     for (int round = 0; round < ROUNDS; round++) {
         shell("rm -rf ours theirs");
         cost start = cost_now();
-        write_ours(which, trace, count);
+        tb_writer *writer = open_writer("ours", trace->functions);
+        write_events(writer, which, trace, count);
+        close_writer(writer);
         cost_keep_best(&ours, cost_since(start));
+        start = cost_now();
+        write_events(NULL, which, trace, count);
+        cost_keep_best(&empty, cost_since(start));
         start = cost_now();
         write_theirs(which, trace, count);
         cost_keep_best(&theirs, cost_since(start));
@@ -126,6 +130,8 @@ compare_shape(shape which, const call_trace *trace, size_t count) {
     printf("%s, %zu events\n", shapes[which].name, count);
     print_ratio("  write, calling thread", "ns/event", nanoseconds_each(ours.thread, count),
                 "barectf", nanoseconds_each(theirs.thread, count), 2);
+    print_figure("  the loop with empty calls, as a floor", "ns/event",
+                 nanoseconds_each(empty.thread, count));
     print_ratio("  write, all CPU", "ns/event", nanoseconds_each(ours.all, count), "barectf",
                 nanoseconds_each(theirs.all, count), 0);
     print_ratio("  size", "B/event", shell_number("cat ours/* | wc -c") / (double)count,

@@ -169,27 +169,30 @@ void builder_end_run(block_builder *builder) {
     builder->line = NULL;
 }
 
-/* Passes the short records that start `words`. */
+/* A guess at whether site_cache_fill would get far, which is worth a branch that is mispredicted.
+ */
+static bool starts_with_small_deltas(const uint64_t *words, size_t length) {
+    return length >= 3 && le64toh(words[0] | words[1] | words[2]) % DELTA_LIMIT <= UINT8_MAX;
+}
+
+/* Passes short records from the start of `words`. */
 static stretch fill_columns(block_builder *builder, const uint64_t *words, size_t length) {
-    enum { SMALL_IN_A_ROW = 4 }; /* deltas, after which the fast loop is likely to get far */
     stretch walk = stretch_begin(&builder->marks);
     uint16_t *tokens = tokens_of(builder);
     uint8_t *deltas = deltas_of(builder);
-    size_t small = SMALL_IN_A_ROW;
-    for (size_t i = 0; i < length && record_tag(le64toh(words[i])) != TAG_LONG;) {
+    for (size_t i = 0; i < length && stretch_has_room(walk);) {
         uint64_t word = le64toh(words[i]), delta = short_delta(word);
+        if (record_tag(word) == TAG_LONG) break;
         short_site site =
             site_cache_find_short(&builder->known, &builder->parts[PART_SITES], word - delta);
         stretch_pass(&walk, delta, site.step);
         tokens[i] = site.token;
         deltas[i++] = delta_encode(builder->parts, &builder->last_escape, delta);
-        small = delta < FIRST_ESCAPE ? small + 1 : small / 16;
-        if (small < SMALL_IN_A_ROW) continue;
-        stretch ahead = walk;
-        small =
+        if (!starts_with_small_deltas(words + i, length - i)) continue;
+        stretch ahead = walk; /* so that `walk` can stay in registers */
+        i +=
             site_cache_fill(&builder->known, &ahead, words + i, length - i, tokens + i, deltas + i);
         walk = ahead;
-        i += small;
     }
     return walk;
 }

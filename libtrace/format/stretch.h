@@ -5,10 +5,11 @@
 #ifndef FORMAT_STRETCH_H
 #define FORMAT_STRETCH_H
 
-#include "format/journal.h"
+#include "format/record.h"
 
-/* A mark holds the events passed, above the time passed. A stretch is at most a slot. */
-enum { MARK_TIME_BITS = 48, MOST_DEPTH_CHANGE = LARGE_SLOT / WORD };
+/* A mark holds the events passed, above the time passed; with so few bits for that, one instruction
+ * adds to both. A stretch is at most a slot. */
+enum { MARK_TIME_BITS = WIDE_DELTA_BITS + 1, MOST_DEPTH_CHANGE = LARGE_SLOT / WORD };
 
 /* All zero between stretches. The middle one is that of the depth at the start. */
 typedef struct {
@@ -35,6 +36,11 @@ static inline size_t mark_events(uint64_t mark) {
 
 static inline uint64_t mark_time(uint64_t mark) {
     return mark % (UINT64_C(1) << MARK_TIME_BITS);
+}
+
+/* Whether its time can take any one delta more, and then a slot of those that fit a byte. */
+static inline bool stretch_has_room(stretch walk) {
+    return mark_time(walk.mark) < UINT64_C(1) << (WIDE_DELTA_BITS - 1);
 }
 
 /* The mark of the lowest depth that it has reached. */

@@ -42,7 +42,7 @@ static void write_all(const char *result, bool closes) {
                                  .file_prefix = "extremes"};
     tb_writer *writer = tb_writer_open(result, &options, NULL);
     uint32_t process = tb_define(
-        writer, &(tb_definition){TB_SECTION_PROCESSES, .process = {4242, "extremes"}}, NULL);
+        writer, &(tb_definition){TB_SECTION_PROCESSES, .process = {4242, "extremes", 0, 0}}, NULL);
     tb_stream *stream = tb_stream_open_with(
         writer, &(tb_stream_options){.size = sizeof(tb_stream_options), "main", 100, process},
         NULL);
