@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "base/error.h"
 #include "read/tables.h"
 
 static bool matches(const char *pattern, const char *text) {
@@ -66,56 +67,81 @@ file_filter filter_file(filter *wanted, trace *source) {
     return own;
 }
 
-bool filter_is_selective(const filter *wanted, const run_cursor *at, const run_header *run) {
+uint8_t filter_checks(const filter *wanted, const run_cursor *at, const run_header *run) {
     const tb_reader_options *options = &wanted->options;
-    return options->kinds || options->type || options->name || options->threads.count ||
-           at->wanted > run->first || run->low < wanted->from || run->high > wanted->last;
+    bool is_cut = at->wanted > run->first || run->low < wanted->from || run->high > wanted->last;
+    return (is_cut || options->threads.count ? CHECK_PLACE : 0) |
+           (options->kinds || options->type ? CHECK_TYPE : 0) | (options->name ? CHECK_NAME : 0);
 }
 
-static bool type_passes(filter *wanted, const trace *source, const tb_site *site) {
-    struct name_verdict *known =
-        &wanted->verdicts[spread(~(uint64_t)site->type, NAME_VERDICT_BITS)];
-    if (known->serial != source->serial || known->type != site->type) {
-        const char *pattern = wanted->options.type;
-        bool passes = kinds_named(pattern) >> site->kind & 1 ||
-                      matches(pattern, tb_type_name(source->file, site));
-        *known =
-            (struct name_verdict){.serial = source->serial, .type = site->type, .passes = passes};
-    }
-    return known->passes;
+static bool place_passes(const filter *wanted, const run_cursor *at, const tb_event *event) {
+    uint32_t kind = event->site.kind;
+    uint64_t duration = TB_HAS_DURATION(kind) ? event->values[0].u : 0;
+    uint64_t sampled = kind == TB_SAMPLE ? event->values[SAMPLE_THREAD].u : 0;
+    return event->number >= at->wanted &&
+           filter_overlaps(wanted, event->time,
+                           saturating_add(event->time, duration - (duration > 0))) &&
+           is_among(&wanted->options.threads, sampled ? sampled : at->stream->info.thread);
 }
 
-static bool name_passes(filter *wanted, const trace *source, uint32_t process,
-                        const tb_open_span *label) {
-    struct name_verdict *known =
-        &wanted->verdicts[spread(label->frame + label->name + source->serial, NAME_VERDICT_BITS)];
-    if (known->serial == source->serial && !known->type && known->frame == label->frame &&
-        known->name == label->name && known->process == process && label->time >= known->from &&
-        label->time < known->until)
+static NEVER_INLINE bool judge_type(const filter *wanted, const run_cursor *at, const tb_site *site,
+                                    type_verdict *known) {
+    PROTECT_ERRNO;
+    const tb_reader_options *options = &wanted->options;
+    bool passes = (!options->kinds || options->kinds >> site->kind & 1) &&
+                  (kinds_named(options->type) >> site->kind & 1 ||
+                   matches(options->type, tb_type_name(at->stream->info.file, site)));
+    *known = (type_verdict){at->file_serial, site->type, (uint8_t)site->kind, passes};
+    return passes;
+}
+
+static ALWAYS_INLINE bool type_passes(filter *wanted, const run_cursor *at, const tb_site *site) {
+    type_verdict *known = &wanted->types[site->type % COUNT_OF(wanted->types)];
+    if (LIKELY(known->serial == at->file_serial && known->type == site->type &&
+               known->kind == site->kind))
         return known->passes;
-    tb_place place = {.until = UINT64_MAX, .name = tb_name_text(source->file, label->name)};
-    if (label->frame) place = *tb_resolve(source->file, process, label->time, label->frame);
-    *known = (struct name_verdict){
-        source->serial, label->frame, place.from, place.until,
-        process,        label->name,  0,          matches(wanted->options.name, place.name)};
+    return judge_type(wanted, at, site, known);
+}
+
+static NEVER_INLINE bool judge_name(const filter *wanted, const run_cursor *at,
+                                    const tb_event *event, name_verdict *known) {
+    PROTECT_ERRNO;
+    const tb_stream_info *stream = &at->stream->info;
+    const tb_site *label = &event->site;
+    tb_place place = {.until = UINT64_MAX, .name = tb_name_text(stream->file, label->name)};
+    if (label->frame)
+        place = *tb_resolve(stream->file, stream->process, event->entered, label->frame);
+    *known = (name_verdict){at->file_serial, label->frame, place.from, place.until,
+                            stream->process, label->name, matches(wanted->options.name, place.name)};
     return known->passes;
 }
 
-bool filter_event(filter *wanted, const run_cursor *at, uint64_t time, const tb_site *site,
-                  const tb_value *values, const tb_open_span *label) {
-    const tb_reader_options *options = &wanted->options;
-    const tb_stream_info *stream = &at->stream->info;
-    uint64_t duration = TB_HAS_DURATION(site->kind) ? values[0].u : 0;
-    if (!filter_overlaps(wanted, time, saturating_add(time, duration - (duration > 0))))
-        return false;
-    if (options->kinds && !(options->kinds >> site->kind & 1)) return false;
-    if (options->threads.count) {
-        uint64_t sampled = site->kind == TB_SAMPLE ? values[SAMPLE_THREAD].u : 0;
-        if (!is_among(&options->threads, sampled ? sampled : stream->thread)) return false;
-    }
-    const trace *source = stream->file->loaded;
-    return (!options->type || type_passes(wanted, source, site)) &&
-           (!options->name || name_passes(wanted, source, stream->process, label));
+static ALWAYS_INLINE bool name_passes(filter *wanted, const run_cursor *at, const tb_event *event) {
+    const tb_site *label = &event->site;
+    name_verdict *known =
+        &wanted->names[spread(label->frame + label->name + at->file_serial, NAME_VERDICT_BITS)];
+    if (LIKELY(known->serial == at->file_serial && known->frame == label->frame &&
+               known->name == label->name &&
+               (!label->frame || (known->process == at->stream->info.process &&
+                                  event->entered >= known->from && event->entered < known->until))))
+        return known->passes;
+    return judge_name(wanted, at, event, known);
+}
+
+static ALWAYS_INLINE bool event_passes(filter *wanted, const run_cursor *at, const tb_event *event) {
+    return (!(at->checks & CHECK_PLACE) || place_passes(wanted, at, event)) &&
+           (!(at->checks & CHECK_TYPE) || type_passes(wanted, at, &event->site)) &&
+           (!(at->checks & CHECK_NAME) || name_passes(wanted, at, event));
+}
+
+bool filter_step(filter *wanted, run_cursor *at, tb_event *event) {
+    return event_passes(wanted, at, run_step(at, event));
+}
+
+bool filter_next(filter *wanted, run_cursor *at, tb_event *event) {
+    while (at->next < at->count)
+        if (event_passes(wanted, at, run_step(at, event))) return true;
+    return false;
 }
 
 void run_catch_up(run_cursor *at) {
@@ -126,23 +152,25 @@ void run_catch_up(run_cursor *at) {
 /* How many events from the next one on pass, without stepping over them. An exit passes with
  * the name of its enter: one among these events, or an open span. */
 static uint32_t count_passing(filter *wanted, const run_cursor *at, uint64_t until) {
-    if (at->first_number + at->next < at->wanted) return 0;
-    const tb_value *values = at->values;
-    size_t known = at->open.count, nested = 0;
+    const tb_open_span *above = at->above;
     tb_open_span entered = {0};
+    tb_event event = {.values = at->values};
     uint32_t i = at->next;
-    for (; i < at->count && at->times[i] <= until; i++) {
-        if (!at->selective) continue;
-        const tb_site *site = &at->sites[at->tokens[i]];
-        tb_open_span label = {at->times[i], site->frame, site->name};
-        if (site->kind == TB_ENTER)
+    for (size_t nested = 0; i < at->count && at->times[i] <= until; i++) {
+        if (!at->checks) continue;
+        event.time = at->times[i];
+        event.number = at->first_number + i;
+        event.site = at->sites[at->tokens[i]];
+        tb_open_span label = {event.time, event.site.frame, event.site.name};
+        if (event.site.kind == TB_ENTER)
             entered = label, nested++;
-        else if (site->kind == TB_EXIT && nested)
+        else if (event.site.kind == TB_EXIT && nested)
             label = entered, nested--;
-        else if (site->kind == TB_EXIT)
-            label = at->open.items[known - 1], known -= known > 1;
-        if (!filter_event(wanted, at, at->times[i], site, values, &label)) break;
-        values += site->field_count;
+        else if (event.site.kind == TB_EXIT)
+            label = above == at->open ? (tb_open_span){0} : *--above;
+        run_label(&event, &label);
+        if (!event_passes(wanted, at, &event)) break;
+        event.values += event.site.field_count;
     }
     return i - at->next;
 }
@@ -161,7 +189,7 @@ static bool lend(const filter *wanted, run_cursor *at, uint32_t count, tb_batch 
                         .block = at->block_serial,
                         .begin = lesser(greater(run_since(at), wanted->from), window_end),
                         .end = greater(end, wanted->from),
-                        .depth = run_depth(at)};
+                        .depth = at->depth};
     batch->open = run_open_spans(at, &batch->open_count);
     return true;
 }
@@ -169,12 +197,12 @@ static bool lend(const filter *wanted, run_cursor *at, uint32_t count, tb_batch 
 bool filter_batch(filter *wanted, run_cursor *at, uint64_t until, tb_batch *batch) {
     if (at->next + at->lent == at->count) return false;
     run_catch_up(at);
-    if (!at->selective && until == UINT64_MAX) return lend(wanted, at, at->count - at->next, batch);
+    if (!at->checks && until == UINT64_MAX) return lend(wanted, at, at->count - at->next, batch);
     for (tb_event unused; at->next < at->count && at->times[at->next] <= until;) {
         uint32_t count = count_passing(wanted, at, until);
         if (count) return lend(wanted, at, count, batch);
         bool leaves_window = run_since(at) <= wanted->last && at->times[at->next] > wanted->last;
-        if (leaves_window && run_depth(at) && at->first_number + at->next >= at->wanted &&
+        if (leaves_window && at->depth && at->first_number + at->next >= at->wanted &&
             !at->told_window_end) {
             at->told_window_end = true;
             return lend(wanted, at, 0, batch);

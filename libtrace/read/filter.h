@@ -4,7 +4,7 @@
 
 #include "read/run.h"
 
-enum { NAME_VERDICT_BITS = 12 };
+enum { TYPE_VERDICTS = 1024, NAME_VERDICT_BITS = 12 };
 
 /* What the filter comes to in one file. */
 typedef struct {
@@ -13,16 +13,26 @@ typedef struct {
     bool has_sampling_streams; /* STREAM_SAMPLES_ONLY */
 } file_filter;
 
+/* Patterns are matched once, and their verdicts kept. `serial` is that of the file. */
+typedef struct {
+    uint64_t serial;
+    tb_type type;
+    uint8_t kind;
+    bool passes;
+} type_verdict;
+
+typedef struct {
+    uint64_t serial, frame, from, until;
+    uint32_t process, name;
+    bool passes;
+} name_verdict;
+
 typedef struct {
     tb_reader_options options;
     uint64_t from, last; /* the window, both inclusive */
     bool has_window;
-    struct name_verdict {
-        uint64_t serial, frame, from, until;
-        uint32_t process, name;
-        tb_type type; /* set instead of the others */
-        bool passes;
-    } verdicts[1 << NAME_VERDICT_BITS];
+    type_verdict types[TYPE_VERDICTS];
+    name_verdict names[1 << NAME_VERDICT_BITS];
 } filter;
 
 file_filter filter_file(filter *wanted, trace *source);
@@ -32,21 +42,16 @@ static inline bool filter_overlaps(const filter *wanted, uint64_t first, uint64_
     return first <= wanted->last && last >= wanted->from;
 }
 
-/* Whether the events of this run, in nanoseconds, have to be looked at one by one. */
-bool filter_is_selective(const filter *wanted, const run_cursor *at, const run_header *run);
+enum { CHECK_PLACE = 1 /* number, time and thread */, CHECK_TYPE = 2, CHECK_NAME = 4 };
 
-/* `label` is the event's own, or for an exit that of its enter. */
-bool filter_event(filter *wanted, const run_cursor *at, uint64_t time, const tb_site *site,
-                  const tb_value *values, const tb_open_span *label);
+/* What has to be looked at in each event of this run, which is in nanoseconds. */
+uint8_t filter_checks(const filter *wanted, const run_cursor *at, const run_header *run);
 
 /* The next event of the run, which is consumed either way; false if it does not pass. */
-static ALWAYS_INLINE bool filter_step(filter *wanted, run_cursor *at, tb_event *event) {
-    run_step(at, event);
-    return !at->selective ||
-           (event->number >= at->wanted &&
-            filter_event(wanted, at, event->time, &event->site, event->values,
-                         &(tb_open_span){event->entered, event->site.frame, event->site.name}));
-}
+bool filter_step(filter *wanted, run_cursor *at, tb_event *event);
+
+/* The next event of the run that passes; false if there is none. */
+bool filter_next(filter *wanted, run_cursor *at, tb_event *event);
 
 /* Steps over the events that the last batch gave. */
 void run_catch_up(run_cursor *at);

@@ -160,7 +160,7 @@ static bool refill(tb_reader *reader, strand *own) {
         own->at.first_number = run->header.first + own->events_copied;
         piece_size size = measure_piece(order, own, &reader->decoded, run);
         own->at.next = own->at.count = 0;
-        if (own->at.open.count && ARRAY_RESERVE(own->at.memory, &own->piece, size.words))
+        if (!own->at.memory->exhausted && ARRAY_RESERVE(own->at.memory, &own->piece, size.words))
             copy_piece(order, own, &reader->decoded, run, size);
         for (size_t i = 0; i < size.sites; i++) order->renumbered[order->sites_used[i]] = 0;
         own->at.block_serial = ++reader->blocks;

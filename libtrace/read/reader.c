@@ -68,6 +68,7 @@ static void free_reader(tb_reader *reader) {
 
 tb_reader *tb_reader_open(const char *path, const tb_reader_options *given, tb_error *error) {
     PROTECT_HOST;
+    static const tb_value no_value;
     tb_reader_options options;
     if (!path) return fail(error, TB_INVALID, "no result is named"), NULL;
     if (!options_adopt(&options, sizeof options, given, error)) return NULL;
@@ -85,6 +86,7 @@ tb_reader *tb_reader_open(const char *path, const tb_reader_options *given, tb_e
         owner->on_progress = options.on_progress;
         reader->files = owner;
         reader->at.memory = &owner->memory;
+        reader->event.values = &no_value;
         reader->wanted.options = options;
         if (can_read_any(owner)) return set_window(reader), succeed(error), reader;
         if (error) *error = owner->worst;
@@ -146,17 +148,22 @@ static NEVER_INLINE const tb_event *next_event_slowly(tb_reader *reader) {
     if (is_merged(reader)) return reader->merge && merge_next_event(reader) ? &reader->event : NULL;
     run_catch_up(at);
     do {
-        at->plain_until = at->selective ? 0 : at->count;
-        while (at->next < at->count)
-            if (filter_step(&reader->wanted, at, &reader->event)) return &reader->event;
+        at->plain_until = at->checks ? 0 : at->count;
+        if (filter_next(&reader->wanted, at, &reader->event)) return &reader->event;
     } while (next_run(reader));
     return NULL;
+}
+
+static NEVER_INLINE const tb_event *next_chosen_event(tb_reader *reader) {
+    run_cursor *at = &reader->at;
+    bool found = !at->lent && filter_next(&reader->wanted, at, &reader->event);
+    return found ? &reader->event : next_event_slowly(reader);
 }
 
 const tb_event *tb_reader_next(tb_reader *reader) {
     if (UNLIKELY(!reader)) return NULL;
     run_cursor *at = &reader->at;
-    if (UNLIKELY(at->next >= at->plain_until)) return next_event_slowly(reader);
+    if (UNLIKELY(at->next >= at->plain_until)) return next_chosen_event(reader);
     return run_step(at, &reader->event);
 }
 

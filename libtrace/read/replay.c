@@ -96,10 +96,10 @@ static void name_open_spans(replaying *job, const tally *stream) {
     while (at.next < at.count) run_step(&at, &event);
     uint32_t count;
     const tb_open_span *spans = run_open_spans(&at, &count);
-    if (run_depth(&at) == track_depth(line) &&
+    if (at.depth == track_depth(line) &&
         ARRAY_RESERVE(job->source->memory, &line->spans, count)) {
         if (count > line->spans.count) {
-            line->hidden = run_depth(&at) - count;
+            line->hidden = at.depth - count;
             line->spans.count = count;
         }
         open_span *own = line->spans.items + line->spans.count - count;

@@ -1,13 +1,27 @@
 #include "read/run.h"
 
+#include "base/error.h"
+
+/* Keeps `known` spans, and makes room for one more. */
+static bool make_room(run_cursor *at, size_t known) {
+    PROTECT_ERRNO;
+    size_t capacity = at->open ? (size_t)(at->open_limit - at->open) : 0;
+    if (!budget_grow(at->memory, &at->open, &capacity, known + 1, sizeof *at->open)) {
+        at->above = at->open;
+        at->count = at->next;
+        at->lent = at->plain_until = 0;
+        return false;
+    }
+    at->above = at->open + known;
+    at->open_limit = at->open + capacity;
+    return true;
+}
+
 void run_start(run_cursor *at, const block *decoded, const block_run *run) {
     const run_header *header = &run->header;
-    at->next = at->count = at->lent = 0;
-    at->open.count = 0;
-    if (!ARRAY_RESERVE(at->memory, &at->open, header->open_count + 2)) return;
-    at->open.items[0] = (tb_open_span){0};
-    memcpy(at->open.items + 1, run->open, header->open_count * sizeof(tb_open_span));
-    at->open.count = header->open_count + 1;
+    at->next = at->lent = 0;
+    if (!make_room(at, header->open_count)) return;
+    memcpy(at->open, run->open, header->open_count * sizeof *at->open);
     at->sites = decoded->sites.sites.items;
     at->site_count = (uint32_t)decoded->sites.sites.count;
     at->times = run->times;
@@ -16,33 +30,33 @@ void run_start(run_cursor *at, const block *decoded, const block_run *run) {
     at->count = header->count;
     at->first_number = header->first;
     at->since = header->since;
-    at->hidden = header->depth - header->open_count;
+    at->depth = header->depth;
     at->told_window_end = false;
 }
 
 void run_free(run_cursor *at) {
-    ARRAY_FREE(at->memory, &at->open);
+    budget_give(at->memory, at->open);
+    at->open = at->above = at->open_limit = NULL;
 }
 
-static void apply_drop(run_cursor *at, const tb_value *values) {
-    uint32_t depth = depth_after(run_depth(at), TB_DROP, values);
-    size_t known = at->open.count - 1;
-    known -= values[DROP_OPENED].u ? known : lesser(values[DROP_CLOSED].u, known);
-    at->open.count = known + 1;
-    at->hidden = depth - (uint32_t)known;
-}
-
-const tb_event *run_step_rarely(run_cursor *at, tb_event *event) {
-    if (event->site.kind == TB_DROP) {
-        apply_drop(at, event->values);
-    } else if (!at->open.count) {
-        at->open.count = 1;
-        event->depth = at->hidden -= at->hidden > 0;
-        event->entered = event->time;
-    } else if (!ARRAY_RESERVE(at->memory, &at->open, at->open.count + 1)) {
-        at->open.count = 1;
-        at->count = at->next;
-        at->lent = at->plain_until = 0;
+const tb_event *run_step_other(run_cursor *at, tb_event *event) {
+    const tb_value *values = event->values = at->values;
+    size_t known = (size_t)(at->above - at->open);
+    uint32_t kind = event->site.kind;
+    at->values += event->site.field_count;
+    event->entered = event->time;
+    event->depth = at->depth;
+    if (kind == TB_ENTER) {
+        if (at->above != at->open_limit || make_room(at, known))
+            run_enter(at, &event->site, event->time, event);
+    } else if (kind == TB_EXIT && known) {
+        run_exit(at, event);
+    } else if (kind == TB_EXIT) {
+        event->depth = at->depth -= at->depth > 0;
+        event->site.frame = event->site.name = 0;
+    } else if (kind == TB_DROP) {
+        at->depth = depth_after(at->depth, TB_DROP, values);
+        at->above -= values[DROP_OPENED].u ? known : lesser(values[DROP_CLOSED].u, known);
     }
     return event;
 }

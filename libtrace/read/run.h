@@ -6,70 +6,79 @@
 #include "read/streams.h"
 
 typedef struct {
-    budget *memory;
-    stream_state *stream;
-    uint64_t block_serial;
     const tb_site *sites;
     const uint64_t *times;
     const uint16_t *tokens;
-    const tb_value *values; /* of the next event */
-    uint32_t site_count, next, count;
-    uint32_t
-        lent; /* events from `next` on that a batch has given, and that are not stepped over yet */
-    uint32_t plain_until;  /* events below this need no filter, and no batch has them */
+    uint32_t next, count;
+    uint32_t plain_until; /* events below this need no filter, and no batch has them */
+    uint32_t depth;
     uint64_t first_number; /* of event 0 */
-    uint64_t wanted;       /* the first number to deliver */
-    uint64_t since;        /* the time before event 0 */
-    uint32_t hidden;       /* open spans that are not known */
-    bool selective;        /* some of its events may not pass the filter */
+    /* The innermost open spans lie from `open` up to `above`. The others are not known. */
+    tb_open_span *open, *above, *open_limit;
+
+    const tb_value *values; /* of the next event */
+    stream_state *stream;
+    uint32_t lent;  /* events from `next` on that a batch gave, and that are not stepped over yet */
+    uint8_t checks; /* see filter_checks */
     bool told_window_end;
-    ARRAY_OF(tb_open_span) open; /* item 0 stands for the spans that are not known */
+    uint32_t site_count;
+    uint64_t wanted; /* the first number to deliver */
+    uint64_t since;  /* the time before event 0 */
+    uint64_t file_serial, block_serial;
+    budget *memory;
 } run_cursor;
 
 /* Without memory for the open spans, the run is empty. */
 void run_start(run_cursor *at, const block *decoded, const block_run *run);
 void run_free(run_cursor *at);
 
-static inline uint32_t run_depth(const run_cursor *at) {
-    return at->hidden + (uint32_t)at->open.count - 1;
-}
-
 /* The time of the event before the next. */
 static inline uint64_t run_since(const run_cursor *at) {
     return at->next ? at->times[at->next - 1] : at->since;
 }
 
-/* Completes run_step for a drop, an exit from a span that is not known, or a full array. */
-const tb_event *run_step_rarely(run_cursor *at, tb_event *event);
+static ALWAYS_INLINE void run_enter(run_cursor *at, const tb_site *site, uint64_t time,
+                                    tb_event *event) {
+    tb_open_span *span = at->above++;
+    event->depth = at->depth++;
+    event->entered = span->time = time;
+    span->frame = site->frame;
+    span->name = site->name;
+}
 
-/* Enters and exits come in no order that a processor can predict, so nothing branches on them. */
+static ALWAYS_INLINE void run_label(tb_event *event, const tb_open_span *span) {
+    event->entered = span->time;
+    event->site.frame = span->frame;
+    event->site.name = span->name;
+}
+
+static ALWAYS_INLINE void run_exit(run_cursor *at, tb_event *event) {
+    run_label(event, --at->above);
+    event->depth = --at->depth;
+}
+
+/* Completes run_step for all but a plain enter or exit. */
+const tb_event *run_step_other(run_cursor *at, tb_event *event);
+
+/* A plain enter or exit has no values, and leaves that member of the event as it is. */
 static ALWAYS_INLINE const tb_event *run_step(run_cursor *at, tb_event *event) {
     size_t next = at->next++;
     const tb_site *site = &at->sites[at->tokens[next]];
-    size_t known = at->open.count, outer = known - (site->kind == TB_EXIT);
-    size_t after = at->open.count = outer + (site->kind == TB_ENTER);
-    tb_open_span *above = &at->open.items[known];
-    const tb_open_span *own = &at->open.items[outer];
-    event->time = above->time = at->times[next];
-    above->frame = site->frame;
-    above->name = site->name;
+    uint64_t time = event->time = at->times[next];
     event->number = at->first_number + next;
-    event->depth = at->hidden + (uint32_t)outer - 1;
-    event->values = at->values;
     event->site = *site;
-    event->site.frame = own->frame;
-    event->site.name = own->name;
-    event->entered = own->time;
-    if (site->field_count) {
-        at->values += site->field_count;
-        if (site->kind == TB_DROP) return run_step_rarely(at, event);
-    }
-    return UNLIKELY(after - 1 >= at->open.capacity - 1) ? run_step_rarely(at, event) : event;
+    if (site->type == TB_EXIT && LIKELY(at->above != at->open))
+        run_exit(at, event);
+    else if (LIKELY(site->type == TB_ENTER && at->above != at->open_limit))
+        run_enter(at, site, time, event);
+    else
+        return run_step_other(at, event);
+    return event;
 }
 
 static inline const tb_open_span *run_open_spans(const run_cursor *at, uint32_t *count) {
-    *count = at->open.count ? (uint32_t)at->open.count - 1 : 0;
-    return *count ? at->open.items + 1 : NULL;
+    *count = at->open ? (uint32_t)(at->above - at->open) : 0;
+    return *count ? at->open : NULL;
 }
 
 #endif

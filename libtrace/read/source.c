@@ -197,7 +197,8 @@ void source_start_run(tb_reader *reader, run_cursor *at, const run_choice *choic
     at->memory = &reader->files->memory;
     at->stream = choice->stream;
     at->wanted = choice->wanted;
+    at->file_serial = choice->stream->info.file->loaded->serial;
     at->block_serial = reader->blocks;
     run_start(at, &reader->decoded, run);
-    at->selective = filter_is_selective(&reader->wanted, at, &run->header);
+    at->checks = filter_checks(&reader->wanted, at, &run->header);
 }
