@@ -111,8 +111,13 @@ static NEVER_INLINE bool judge_name(const filter *wanted, const run_cursor *at,
     tb_place place = {.until = UINT64_MAX, .name = tb_name_text(stream->file, label->name)};
     if (label->frame)
         place = *tb_resolve(stream->file, stream->process, event->entered, label->frame);
-    *known = (name_verdict){at->file_serial, label->frame, place.from, place.until,
-                            stream->process, label->name, matches(wanted->options.name, place.name)};
+    *known = (name_verdict){at->file_serial,
+                            label->frame,
+                            place.from,
+                            place.until,
+                            stream->process,
+                            label->name,
+                            matches(wanted->options.name, place.name)};
     return known->passes;
 }
 
@@ -128,14 +133,15 @@ static ALWAYS_INLINE bool name_passes(filter *wanted, const run_cursor *at, cons
     return judge_name(wanted, at, event, known);
 }
 
-static ALWAYS_INLINE bool event_passes(filter *wanted, const run_cursor *at, const tb_event *event) {
+static ALWAYS_INLINE bool event_passes(filter *wanted, const run_cursor *at,
+                                       const tb_event *event) {
     return (!(at->checks & CHECK_PLACE) || place_passes(wanted, at, event)) &&
            (!(at->checks & CHECK_TYPE) || type_passes(wanted, at, &event->site)) &&
            (!(at->checks & CHECK_NAME) || name_passes(wanted, at, event));
 }
 
-bool filter_step(filter *wanted, run_cursor *at, tb_event *event) {
-    return event_passes(wanted, at, run_step(at, event));
+bool filter_passes(filter *wanted, const run_cursor *at, const tb_event *event) {
+    return event_passes(wanted, at, event);
 }
 
 bool filter_next(filter *wanted, run_cursor *at, tb_event *event) {

@@ -47,8 +47,7 @@ enum { CHECK_PLACE = 1 /* number, time and thread */, CHECK_TYPE = 2, CHECK_NAME
 /* What has to be looked at in each event of this run, which is in nanoseconds. */
 uint8_t filter_checks(const filter *wanted, const run_cursor *at, const run_header *run);
 
-/* The next event of the run, which is consumed either way; false if it does not pass. */
-bool filter_step(filter *wanted, run_cursor *at, tb_event *event);
+bool filter_passes(filter *wanted, const run_cursor *at, const tb_event *event);
 
 /* The next event of the run that passes; false if there is none. */
 bool filter_next(filter *wanted, run_cursor *at, tb_event *event);

@@ -1,9 +1,10 @@
-/* Time order. A first pass lists each stream's runs; then a heap merges the streams. Each holds
- * a copy of only a piece of its run, so that memory does not grow with their number. */
+/* Time order. A first pass lists each stream's runs; then a tournament merges the streams. Each
+ * holds a copy of only a piece of its run, so that memory does not grow with their number. */
+#include "base/error.h"
 #include "read/problems.h"
 #include "read/reader.h"
 
-enum { BUDGET_SHARE = 3 };
+enum { BUDGET_SHARE = 3, MOST_AHEAD = 32, AHEAD_SHARE = 8 };
 
 typedef struct {
     run_choice choice;
@@ -11,6 +12,7 @@ typedef struct {
 } listed_run;
 
 typedef struct {
+    tb_event *ready, *ready_end; /* stepped over, and not yet delivered */
     run_cursor at;
     size_t run, last_run; /* plus one */
     uint32_t events_copied;
@@ -21,35 +23,47 @@ typedef struct {
 typedef struct {
     uint64_t time;
     size_t strand;
-} heap_item;
+} contender;
+
+static const contender FINISHED = {UINT64_MAX, SIZE_MAX};
 
 struct merge {
     ARRAY_OF(listed_run) runs;
     ARRAY_OF(strand) strands;
-    ARRAY_OF(heap_item) heap;
+    /* Node n is the earlier of 2n and 2n + 1. Strand s is at the number of strands plus s. */
+    contender *tree;
+    tb_event *ahead; /* `most_ahead` for each strand */
+    size_t most_ahead;
+    bool steps_singly; /* whoever asks for open spans once will ask again */
     size_t piece_size;
-    const run_cursor *last_used;
+    strand *last_used;
     uint32_t renumbered[MAX_BLOCK_SITES]; /* plus one */
     uint16_t sites_used[MAX_BLOCK_SITES];
 };
 
-/* One comparison without a branch: which of two streams is earlier cannot be predicted. */
-static bool is_before(heap_item a, heap_item b) {
-    return ((uint128)a.time << 64 | a.strand) < ((uint128)b.time << 64 | b.strand);
+/* Without a branch: which of two streams is earlier cannot be predicted. */
+static ALWAYS_INLINE contender earlier(contender a, contender b) {
+    uint64_t is_a =
+        -(uint64_t)(((uint128)a.time << 64 | a.strand) < ((uint128)b.time << 64 | b.strand));
+    return (contender){lesser(a.time, b.time), b.strand ^ ((a.strand ^ b.strand) & is_a)};
 }
 
-/* An item that has just moved on belongs near the bottom, so the hole goes all the way down
- * first, and the item then climbs. */
-static void sift_down(struct merge *order, size_t top) {
-    heap_item *heap = order->heap.items, moved = heap[top];
-    size_t at = top, count = order->heap.count;
-    for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        child += is_before(heap[child + (child + 1 < count)], heap[child]);
-        heap[at] = heap[child];
+static ALWAYS_INLINE void enter_contender(struct merge *order, size_t index, contender winner) {
+    contender *tree = order->tree;
+    size_t node = order->strands.count + index;
+    for (; node > 1; node /= 2) {
+        tree[node] = winner;
+        winner = earlier(winner, tree[node ^ 1]);
     }
-    for (; at > top && is_before(moved, heap[(at - 1) / 2]); at = (at - 1) / 2)
-        heap[at] = heap[(at - 1) / 2];
-    heap[at] = moved;
+    tree[1] = winner;
+}
+
+/* The time of the earliest strand but the winner. */
+static uint64_t runner_up(const struct merge *order) {
+    uint64_t time = UINT64_MAX;
+    for (size_t node = order->strands.count + order->tree[1].strand; node > 1; node /= 2)
+        time = lesser(time, order->tree[node ^ 1].time);
+    return time;
 }
 
 static bool list_run(struct merge *order, budget *memory, const run_choice *choice) {
@@ -60,12 +74,11 @@ static bool list_run(struct merge *order, budget *memory, const run_choice *choi
         own->last_run = order->runs.items[own->last_run - 1].next = run;
         return true;
     }
-    heap_item first = {choice->low, order->strands.count};
     if (!ARRAY_PUSH(memory, &order->strands,
                     ((strand){.at.memory = memory, .run = run, .last_run = run})))
         return false;
     choice->stream->strand = (uint32_t)order->strands.count;
-    return ARRAY_PUSH(memory, &order->heap, first);
+    return true;
 }
 
 void merge_start(tb_reader *reader) {
@@ -74,7 +87,17 @@ void merge_start(tb_reader *reader) {
     if (!order) return;
     for (run_choice choice; source_next(reader, &choice);) list_run(order, memory, &choice);
     order->piece_size = (memory->limit - memory->used) / BUDGET_SHARE / (order->strands.count + 1);
-    for (size_t i = order->heap.count / 2; i--;) sift_down(order, i);
+    size_t count = order->strands.count;
+    order->most_ahead = lesser(MOST_AHEAD, order->piece_size / AHEAD_SHARE / sizeof(tb_event) + 1);
+    order->ahead = budget_take(memory, count * order->most_ahead * sizeof(tb_event));
+    if (!order->ahead) return;
+    contender *tree = order->tree = budget_take(memory, (2 * count + 2) * sizeof *tree);
+    if (!tree) return;
+    tree[1] = FINISHED;
+    for (size_t i = 0; i < count; i++)
+        tree[count + i] =
+            (contender){order->runs.items[order->strands.items[i].run - 1].choice.low, i};
+    for (size_t i = count; i-- > 1;) tree[i] = earlier(tree[2 * i], tree[2 * i + 1]);
 }
 
 static size_t words_behind(uint8_t type, const tb_value *value) {
@@ -147,7 +170,8 @@ static void copy_piece(struct merge *order, strand *own, const block *decoded, c
 }
 
 /* Loads the strand's next piece, if it can. False once it has no runs left. */
-static bool refill(tb_reader *reader, strand *own) {
+static NEVER_INLINE bool refill(tb_reader *reader, strand *own) {
+    PROTECT_ERRNO;
     struct merge *order = reader->merge;
     if (!own->run || own->at.memory->exhausted) return false;
     const listed_run *listed = &order->runs.items[own->run - 1];
@@ -178,50 +202,88 @@ static void free_strand(strand *own) {
     ARRAY_FREE(own->at.memory, &own->piece);
 }
 
-/* The stream whose next event is the earliest, or NULL. */
-static run_cursor *earliest(tb_reader *reader) {
+/* Many streams outgrow the caches. So a strand steps over several events in one go, and asks for
+ * what the next go needs in the two turns before it. */
+static ALWAYS_INLINE void prefetch_next_go(const strand *own) {
+    enum { TIMES_IN_A_LINE = 8 };
+    const run_cursor *at = &own->at;
+    size_t turns = (size_t)(own->ready_end - own->ready);
+    if (turns > 2) {
+        __builtin_prefetch(own->ready + 1);
+        return;
+    }
+    size_t end = lesser(at->count, at->next + MOST_AHEAD);
+    for (size_t i = at->next; turns == 1 && i < end; i++)
+        __builtin_prefetch(at->sites + at->tokens[i]);
+    if (turns != 2) return;
+    for (size_t i = at->next; i < end; i += TIMES_IN_A_LINE) __builtin_prefetch(at->times + i);
+    __builtin_prefetch(at->times + end);
+    __builtin_prefetch(at->tokens + at->next);
+    __builtin_prefetch(at->tokens + end);
+    __builtin_prefetch(at->above);
+}
+
+/* Makes the strand's cursor stand just after the last event that was delivered. */
+static run_cursor *take_back(strand *own) {
+    while (own->ready != own->ready_end) run_step_back(&own->at, --own->ready_end);
+    return &own->at;
+}
+
+/* Gives the tournament the time of the winner's next event, or failing that loads its next piece.
+ * False if it was up to date. */
+static bool update_winner(tb_reader *reader, strand *own) {
     struct merge *order = reader->merge;
-    order->last_used = NULL;
-    while (order->heap.count) {
-        heap_item *top = order->heap.items;
-        strand *own = &order->strands.items[top->strand];
-        run_cursor *at = &own->at;
-        if (at->lent) run_catch_up(at);
-        if (at->next < at->count) {
-            if (top->time == at->times[at->next]) return (run_cursor *)(order->last_used = at);
-            top->time = at->times[at->next];
-            /* Many streams outgrow the cache; ask now for what this one's turn will need. */
-            __builtin_prefetch(&at->sites[at->tokens[at->next]]);
-        } else if (!refill(reader, own)) {
-            free_strand(own);
-            *top = order->heap.items[--order->heap.count];
+    contender top = order->tree[1];
+    run_cursor *at = &own->at;
+    if (at->lent) run_catch_up(at);
+    if (at->next < at->count) {
+        if (top.time == at->times[at->next]) return false;
+        enter_contender(order, top.strand, (contender){at->times[at->next], top.strand});
+    } else if (!refill(reader, own)) {
+        free_strand(own);
+        enter_contender(order, top.strand, FINISHED);
+    }
+    return true;
+}
+
+/* The strand whose next event is the earliest, or NULL. */
+static ALWAYS_INLINE strand *earliest(tb_reader *reader) {
+    struct merge *order = reader->merge;
+    while (order->tree && order->tree[1].strand != FINISHED.strand) {
+        strand *own = &order->strands.items[order->tree[1].strand];
+        if (own->ready != own->ready_end || !update_winner(reader, own))
+            return order->last_used = own;
+    }
+    return order->last_used = NULL;
+}
+
+const tb_event *merge_next_event(tb_reader *reader) {
+    struct merge *order = reader->merge;
+    for (strand *own; (own = earliest(reader));) {
+        size_t index = order->tree[1].strand;
+        if (own->ready == own->ready_end) {
+            own->ready = order->ahead + index * order->most_ahead;
+            own->ready_end = run_step_ahead(&own->at, own->ready, order->steps_singly ? 1 : order->most_ahead);
         }
-        sift_down(order, 0);
+        const tb_event *event = own->ready++;
+        if (own->ready != own->ready_end)
+            enter_contender(order, index, (contender){own->ready->time, index});
+        prefetch_next_go(own);
+        if (!own->at.checks || filter_passes(&reader->wanted, &own->at, event)) return event;
     }
     return NULL;
 }
 
-bool merge_next_event(tb_reader *reader) {
-    for (run_cursor *at; (at = earliest(reader));) {
-        reader->event.stream = &at->stream->info;
-        if (filter_step(&reader->wanted, at, &reader->event)) return true;
-    }
-    return false;
-}
-
 bool merge_next_batch(tb_reader *reader) {
-    const struct merge *order = reader->merge;
-    for (run_cursor *at; (at = earliest(reader));) {
-        uint64_t until = UINT64_MAX;
-        for (size_t i = 1; i < lesser(3, order->heap.count); i++)
-            until = lesser(until, order->heap.items[i].time);
-        if (filter_batch(&reader->wanted, at, until, &reader->batch)) return true;
-    }
+    for (strand *own; (own = earliest(reader));)
+        if (filter_batch(&reader->wanted, take_back(own), runner_up(reader->merge), &reader->batch))
+            return true;
     return false;
 }
 
-const run_cursor *merge_last_used(const struct merge *order) {
-    return order->last_used;
+const run_cursor *merge_last_used(struct merge *order) {
+    order->steps_singly = true;
+    return order->last_used ? take_back(order->last_used) : NULL;
 }
 
 void merge_free(tb_reader *reader) {
@@ -231,6 +293,7 @@ void merge_free(tb_reader *reader) {
     for (size_t i = 0; i < order->strands.count; i++) free_strand(&order->strands.items[i]);
     ARRAY_FREE(memory, &order->runs);
     ARRAY_FREE(memory, &order->strands);
-    ARRAY_FREE(memory, &order->heap);
+    budget_give(memory, order->tree);
+    budget_give(memory, order->ahead);
     budget_give(memory, order);
 }

@@ -145,7 +145,7 @@ static bool next_run(tb_reader *reader) {
 static NEVER_INLINE const tb_event *next_event_slowly(tb_reader *reader) {
     PROTECT_ERRNO;
     run_cursor *at = &reader->at;
-    if (is_merged(reader)) return reader->merge && merge_next_event(reader) ? &reader->event : NULL;
+    if (is_merged(reader)) return reader->merge ? merge_next_event(reader) : NULL;
     run_catch_up(at);
     do {
         at->plain_until = at->checks ? 0 : at->count;
@@ -156,6 +156,7 @@ static NEVER_INLINE const tb_event *next_event_slowly(tb_reader *reader) {
 
 static NEVER_INLINE const tb_event *next_chosen_event(tb_reader *reader) {
     run_cursor *at = &reader->at;
+    if (reader->merge) return merge_next_event(reader);
     bool found = !at->lent && filter_next(&reader->wanted, at, &reader->event);
     return found ? &reader->event : next_event_slowly(reader);
 }

@@ -54,9 +54,9 @@ void source_start_run(tb_reader *reader, run_cursor *at, const run_choice *choic
 
 /* merge.c */
 void merge_start(tb_reader *reader);
-bool merge_next_event(tb_reader *reader);
+const tb_event *merge_next_event(tb_reader *reader);
 bool merge_next_batch(tb_reader *reader);
-const run_cursor *merge_last_used(const struct merge *order);
+const run_cursor *merge_last_used(struct merge *order);
 void merge_free(tb_reader *reader);
 
 #endif

@@ -96,8 +96,7 @@ static void name_open_spans(replaying *job, const tally *stream) {
     while (at.next < at.count) run_step(&at, &event);
     uint32_t count;
     const tb_open_span *spans = run_open_spans(&at, &count);
-    if (at.depth == track_depth(line) &&
-        ARRAY_RESERVE(job->source->memory, &line->spans, count)) {
+    if (at.depth == track_depth(line) && ARRAY_RESERVE(job->source->memory, &line->spans, count)) {
         if (count > line->spans.count) {
             line->hidden = at.depth - count;
             line->spans.count = count;

@@ -60,3 +60,26 @@ const tb_event *run_step_other(run_cursor *at, tb_event *event) {
     }
     return event;
 }
+
+static bool can_be_taken_back(const run_cursor *at) {
+    uint32_t kind = at->sites[at->tokens[at->next]].kind;
+    return kind == TB_EXIT    ? at->above != at->open
+           : kind == TB_ENTER ? at->above != at->open_limit
+                              : kind != TB_DROP;
+}
+
+tb_event *run_step_ahead(run_cursor *at, tb_event *events, size_t most) {
+    do {
+        events->stream = &at->stream->info;
+        events->values = at->values;
+        run_step(at, events++);
+    } while (--most && at->next < at->count && can_be_taken_back(at));
+    return events;
+}
+
+void run_step_back(run_cursor *at, tb_event *event) {
+    at->next--;
+    at->values = event->values;
+    if (event->site.kind == TB_ENTER) at->above--, at->depth--;
+    if (event->site.kind == TB_EXIT) run_enter(at, &event->site, event->entered, event);
+}

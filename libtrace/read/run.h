@@ -76,6 +76,11 @@ static ALWAYS_INLINE const tb_event *run_step(run_cursor *at, tb_event *event) {
     return event;
 }
 
+/* Steps over 1 to `most` events, and gives the end of those it filled in. All but the first can be
+ * taken back, last first. */
+tb_event *run_step_ahead(run_cursor *at, tb_event *events, size_t most);
+void run_step_back(run_cursor *at, tb_event *event);
+
 static inline const tb_open_span *run_open_spans(const run_cursor *at, uint32_t *count) {
     *count = at->open ? (uint32_t)(at->above - at->open) : 0;
     return *count ? at->open : NULL;

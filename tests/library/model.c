@@ -82,6 +82,7 @@ static void write_event(writing *to, model_event *event, tb_type custom, uint64_
         break;
     default: write_span_edge(to, event, dice);
     }
+    event->innermost = to->depth ? to->open[to->depth - 1] : NULL;
 }
 
 static void open_streams(tb_writer *writer, writing *streams) {
@@ -182,6 +183,17 @@ static tb_reader *open_reader(const model *written, const char *result, tb_reade
     return tb_reader_open(result, options, NULL);
 }
 
+static void check_open_spans(tb_reader *reader, const model_event *innermost) {
+    uint32_t count;
+    const tb_open_span *open = tb_reader_open_spans(reader, &count);
+    HOLDS(count <= (innermost ? innermost->depth + 1 : 0));
+    if (!innermost) return;
+    HOLDS(count > 0);
+    open += count - 1;
+    HOLDS(open->time == innermost->time && open->name == innermost->name &&
+          open->frame == innermost->frame);
+}
+
 size_t model_read_events(model *written, const char *result, tb_reader_options options) {
     order seen;
     size_t count = 0;
@@ -192,6 +204,7 @@ size_t model_read_events(model *written, const char *result, tb_reader_options o
         HOLDS(own->name == event->site.name && own->frame == event->site.frame);
         HOLDS(own->depth == event->depth && own->entered == event->entered);
         check_order(&seen, event->stream, event->number, event->time);
+        if (count > 1000) check_open_spans(reader, own->innermost);
     }
     cr_assert_eq(tb_reader_close(reader, NULL), TB_OK);
     return count;

@@ -7,12 +7,13 @@
 
 enum { MODEL_STREAMS = 5, MODEL_NAMES = 600, MODEL_START = 1000000 };
 
-typedef struct {
+typedef struct model_event {
     uint64_t time, entered, frame, duration, value;
     tb_name name; /* an exit has the label of its enter */
     uint32_t kind, depth, stack_depth;
     bool is_custom;
     int deliveries;
+    const struct model_event *innermost; /* the enter that is open after it */
 } model_event;
 
 /* Stream i is "worker-i", thread 100 + i, in process 10 + i / 2 with rank i / 2. Name n is

@@ -189,6 +189,28 @@ Test(reading, time_order_of_many_long_streams_fits_a_small_budget) {
     cr_assert_eq(tb_reader_close(reader, NULL), TB_OK);
 }
 
+Test(reading, time_order_tells_the_spans_open_before_a_drop_or_a_stray_exit) {
+    tb_writer *writer = tb_writer_open("result", NULL, NULL);
+    tb_stream *stream = tb_stream_open(writer, "main");
+    tb_name name = tb_intern(writer, "step");
+    tb_instant(stream, 1, name);
+    tb_exit(stream, 2);
+    for (uint64_t time = 3; time < 6; time++) tb_enter(stream, time, name);
+    cr_assert_eq(tb_write(stream, 6, TB_DROP, 0, (tb_value[]){{1}, {2}, {0}, {2}, {0}}, 5), TB_OK);
+    tb_exit(stream, 8);
+    tb_writer_close(writer, NULL);
+    tb_reader *reader = tb_reader_open(
+        "result", &(tb_reader_options){.size = sizeof(tb_reader_options), .flags = TB_TIME_ORDER},
+        NULL);
+    char counts[16] = "";
+    for (uint32_t i = 0, count; i < 15 && tb_reader_next(reader); i++) {
+        tb_reader_open_spans(reader, &count);
+        counts[i] = (char)('0' + count);
+    }
+    cr_assert_str_eq(counts, "0012310");
+    cr_assert_eq(tb_reader_close(reader, NULL), TB_OK);
+}
+
 Test(reading, a_window_inside_a_long_span_tells_of_it) {
     tb_writer *writer = tb_writer_open("result", NULL, NULL);
     tb_stream *blocked = tb_stream_open(writer, "blocked");
