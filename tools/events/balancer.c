@@ -291,24 +291,38 @@ static void take_other(balancer *self, stream_state *stream, const trace_event *
     }
 }
 
+/* Gives the first event from `index` on that needs a look. */
+static uint32_t pass_over(stream_state *stream, const tb_batch *batch, const short_calls *unwanted,
+                          uint32_t index) {
+    uint32_t after = stream->stack.suspended ? index : short_calls_skip(unwanted, index);
+    if (after == index) return index;
+    stack_pass_over(&stream->stack, batch->times[after - 1]);
+    reach(stream, batch->times[after - 1]);
+    return after;
+}
+
 void balancer_add(balancer *self, const tb_batch *batch) {
     stream_state *stream = find_stream(self, batch->stream->id, batch->stream);
     share_out_holes(self, false);
     anchor(self, stream, batch);
     bool filtered = self->long_only || self->source.options.type || self->source.options.name;
     trace_event event = {&stream->stack.track, .values = batch->values};
+    const short_calls *unwanted =
+        self->long_only ? long_spans_short_calls(self->long_only, batch) : NULL;
     for (uint32_t i = 0; i < batch->count; i++) {
+        if (unwanted && (i = pass_over(stream, batch, unwanted, i)) == batch->count) break;
+        const tb_site *site = &batch->sites[batch->site_of[i]];
         uint64_t number = batch->first_number + i;
         event.time = batch->times[i];
-        event.site = batch->sites[batch->site_of[i]];
-        if (event.site.kind == TB_ENTER)
+        event.site = *site;
+        if (site->kind == TB_ENTER)
             stack_enter(&stream->stack, &event, !filtered || is_wanted(self, &event, number));
-        else if (event.site.kind == TB_EXIT)
+        else if (site->kind == TB_EXIT)
             stack_exit(&stream->stack, &event);
         else
             take_other(self, stream, &event, number);
         reach(stream, event.time);
-        event.values += event.site.field_count;
+        event.values += site->field_count;
     }
     if (!stream->anchored) return;
     reach(stream, batch->end);

@@ -37,6 +37,7 @@ struct long_spans {
     tb_reader *scout;
     tb_reader_options filters;
     span_list outer;
+    short_calls scouted_calls, asked_calls;
     uint64_t minimum;
     bool finished;
     uint32_t file_index; /* that the scout is in */
@@ -116,7 +117,11 @@ static void scout_batch(long_spans *filter, const tb_batch *batch) {
     scouted_stream *stream = batch->stream->user;
     if (!stream->anchored || stream->next != batch->first_number) resume(filter, stream, batch);
     const tb_value *values = batch->values;
+    short_calls_find(&filter->scouted_calls, batch, filter->minimum);
     for (uint32_t i = 0; stream->anchored && i < batch->count; i++) {
+        uint32_t after = short_calls_skip(&filter->scouted_calls, i);
+        if (after > i) reach_time(filter, stream, batch->times[after - 1]);
+        if ((i = after) == batch->count) break;
         const tb_site *site = &batch->sites[batch->site_of[i]];
         uint64_t time = batch->times[i], mark = event_mark(batch->first_number + i);
         if (site->kind == TB_ENTER) *ARRAY_PUSH(stream->open) = (open_span){time, mark};
@@ -165,6 +170,11 @@ bool long_spans_keep(long_spans *filter, const tb_event *event) {
     return !TB_HAS_DURATION(kind) || kind == TB_DROP || event->values[0].u >= filter->minimum;
 }
 
+const short_calls *long_spans_short_calls(long_spans *filter, const tb_batch *batch) {
+    short_calls_find(&filter->asked_calls, batch, filter->minimum);
+    return &filter->asked_calls;
+}
+
 uint32_t long_spans_resumed(long_spans *filter, const tb_batch *batch) {
     return count_kept(filter, batch->stream, resumed_mark(batch->first_number));
 }
@@ -208,6 +218,8 @@ void long_spans_close(long_spans *filter) {
     }
     id_map_clear(&filter->streams);
     free(filter->outer.items);
+    free(filter->scouted_calls.items);
+    free(filter->asked_calls.items);
     spill_close(&filter->store.file);
     tb_reader_close(filter->scout, NULL); /* the reader itself has told of any loss */
     free(filter);

@@ -8,6 +8,7 @@
 #define TOOLS_EVENTS_LONG_SPANS_H
 
 #include "cli/reading.h"
+#include "events/short_calls.h"
 
 typedef struct long_spans long_spans;
 
@@ -17,6 +18,9 @@ void long_spans_close(long_spans *filter);
 
 /* Whether to keep an event. Ask about each stream's events in order; you may skip some. */
 bool long_spans_keep(long_spans *filter, const tb_event *event);
+
+/* Those that you may skip in a batch. Valid until this is next called. */
+const short_calls *long_spans_short_calls(long_spans *filter, const tb_batch *batch);
 
 /* Of the spans that with_outer_spans lists for a batch and that were not open before the break, how
  * many to keep: they are the outermost. Ask before the batch's events. */

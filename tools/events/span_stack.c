@@ -57,6 +57,10 @@ void stack_exit(span_stack *stack, const trace_event *exit) {
     send_real(stack, exit, open->wanted);
 }
 
+void stack_pass_over(span_stack *stack, uint64_t time) {
+    advance_clock(stack, time);
+}
+
 void stack_adopt(span_stack *stack, stacked_span span, uint64_t time, cut_reason cut) {
     if (!span.count) return;
     end_pause(stack, time, span.wanted);

@@ -23,6 +23,9 @@ typedef struct {
 void stack_enter(span_stack *stack, const trace_event *enter, bool wanted);
 void stack_exit(span_stack *stack, const trace_event *exit);
 
+/* Whole calls that are not wanted, up to `time`. Not in a gap. */
+void stack_pass_over(span_stack *stack, uint64_t time);
+
 /* Opens a span whose enter is not among the events. */
 void stack_adopt(span_stack *stack, stacked_span span, uint64_t time, cut_reason cut);
 

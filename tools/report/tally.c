@@ -160,8 +160,20 @@ take_calls(tally *t, timeline *line, const tb_batch *batch, uint32_t i, linking 
     return i;
 }
 
+/* Gives the first event from `index` on that needs a look. */
+static uint32_t pass_over(timeline *line, const tb_batch *batch, const short_calls *unwanted,
+                          uint32_t index) {
+    uint32_t after = short_calls_skip(unwanted, index);
+    if (after == index) return index;
+    line->clock = larger(line->clock, batch->times[after - 1]);
+    line->values[STREAM_EVENTS] -= after - index;
+    line->values[STREAM_NESTS] = true;
+    return after;
+}
+
 static void take_events(tally *t, timeline *line, const tb_batch *batch) {
     const tb_value *values = batch->values;
+    const short_calls *unwanted = t->long_only ? long_spans_short_calls(t->long_only, batch) : NULL;
     for (uint32_t i = 0; t->needed == t->way; i++) {
         /* Shares of blocks meet at the time of an event, which must not lie past the next span. */
         if (i < batch->count && batch->times[i] < line->latest &&
@@ -170,6 +182,7 @@ static void take_events(tally *t, timeline *line, const tb_batch *batch) {
         if (!line->paused)
             i = t->profile.links ? take_calls(t, line, batch, i, t->profile.links)
                                  : take_calls(t, line, batch, i, LINK_NOTHING);
+        if (unwanted && !line->paused) i = pass_over(line, batch, unwanted, i);
         if (i == batch->count) return;
         tally_make_room(t);
         tb_event event = {.time = batch->times[i],
