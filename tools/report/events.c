@@ -3,47 +3,6 @@
 #include "report/nesting.h"
 #include "report/spans.h"
 
-/* `active` holds the number of the last sample that counted in the total. */
-static void sample_passes(costs *c, uint32_t sample, uint64_t weight) {
-    if (c->active == sample) return;
-    c->active = sample;
-    c->values[COST_TOTAL]++;
-    c->values[COST_TOTAL_WEIGHT] += weight;
-}
-
-static void sample_ends(costs *c, uint64_t weight) {
-    c->values[COST_SELF]++;
-    c->values[COST_SELF_WEIGHT] += weight;
-}
-
-static void sample_descends(profile *p, open_span *at, uint32_t callee, uint64_t weight) {
-    at->node = profile_node(p, at->function, at->node, callee);
-    at->function = callee;
-    sample_passes(&p->functions.items[callee].costs, p->samples, weight);
-    if (p->links) sample_passes(&p->nodes.items[at->node].costs, p->samples, weight);
-}
-
-static void sample_add(profile *p, const tb_event *event) {
-    const tb_stack *stack = &event->values[SAMPLE_STACK].stack;
-    uint64_t weight = event->values[SAMPLE_WEIGHT].u;
-    scope where =
-        scope_of_sample(p, event->stream, event->site.name, event->values[SAMPLE_THREAD].u);
-    open_span at = {0};
-    p->samples++;
-    if (p->links && stack->flags & TB_STACK_CUT) {
-        at.function = function_called(p, &where, "<cut stack>");
-        at.node = profile_node(p, 0, 0, at.function);
-    }
-    if (!stack->count) sample_descends(p, &at, function_called(p, &where, "<no stack>"), weight);
-    for (uint32_t i = stack->count; i--;) {
-        const meaning *m = meaning_of(p, &where, event->time, 0, tb_stack_frame(stack, i));
-        for (uint32_t j = m->count; j--;)
-            sample_descends(p, &at, p->chains.items[m->first + j], weight);
-    }
-    sample_ends(&p->functions.items[at.function].costs, weight);
-    if (p->links) sample_ends(&p->nodes.items[at.node].costs, weight);
-}
-
 /* The part of an event's duration that lies in the window. */
 static piece clip(const tally *t, const tb_event *event) {
     piece seen = {.start = larger(event->time, t->frame.from), .calls = 1};
@@ -97,7 +56,7 @@ static void collective_add(tally *t, const tb_event *event, uint64_t duration) {
 
 void event_add(tally *t, timeline *line, const tb_event *event) {
     uint32_t kind = event->site.kind;
-    if (kind == TB_SAMPLE) sample_add(&t->profile, event);
+    if (kind == TB_SAMPLE) samples_add(&t->sampled, &t->profile, event);
     if (!TB_HAS_DURATION(kind)) return;
     piece seen = clip(t, event);
     if (kind == TB_SPAN) span_add(t, line, event, seen);

@@ -46,7 +46,6 @@ typedef struct {
     ARRAY_OF(uint32_t) chains;
     id_map function_of_key, node_of_call, meaning_of_frame, scopes;
     size_t carried;           /* the memory that it started with */
-    uint32_t samples;         /* so far; see sample_add */
     bool unbound, unverified; /* whether any address was */
 } profile;
 

@@ -12,7 +12,8 @@ void tally_start(tally *t) {
 /* Open spans keep their functions, so what these take is not counted against the limit. */
 void tally_make_room(tally *t) {
     profile *p = &t->profile;
-    if (profile_memory(p) < t->memory + 2 * p->carried && p->samples < UINT32_MAX) return;
+    if (profile_memory(p) < t->memory + 2 * p->carried) return;
+    samples_settle(&t->sampled, p);
     profile old = *p;
     profile_start(p, t->asked);
     spans_carry(t, &old);
@@ -224,6 +225,7 @@ void tally_finish(tally *t) {
         table_add(t->findings, key_view(&line->key), line->values);
     }
     nesting_finish(t);
+    samples_settle(&t->sampled, &t->profile);
     profile_finish(&t->profile, t->findings);
     for (timeline *line; (line = t->timelines); free(line)) {
         t->timelines = line->next;

@@ -5,7 +5,7 @@
 #include "events/fields.h"
 #include "events/long_spans.h"
 #include "events/open_spans.h"
-#include "report/naming.h"
+#include "report/samples.h"
 
 enum { TIMELINE_COLUMNS = 400 };
 
@@ -68,6 +68,7 @@ typedef struct {
     sorter *pieces;
     id_map holes; /* by stream and first number; any other break is the work of a filter */
     profile profile;
+    sampled_stack sampled;
     timeline *timelines, *current;
     site_memo *memos;
     size_t memo_count;

@@ -1,0 +1,33 @@
+/* Charges samples to a profile. Consecutive samples mostly share their outer frames, so the last
+ * stack is kept, and a frame gets its total when it leaves. */
+#ifndef TOOLS_REPORT_SAMPLES_H
+#define TOOLS_REPORT_SAMPLES_H
+
+#include "report/naming.h"
+
+typedef struct {
+    uint32_t function, node;
+} sampled_call;
+
+typedef struct {
+    uint64_t frame, from, until; /* as in its meaning */
+    uint64_t samples, weight;    /* of the stack when it came */
+    size_t first_call;           /* it has several if functions were inlined */
+} sampled_frame;
+
+/* A zeroed one is empty. */
+typedef struct {
+    scope where;
+    bool is_cut;
+    uint64_t samples, weight;       /* so far */
+    ARRAY_OF(sampled_frame) frames; /* outermost first */
+    ARRAY_OF(sampled_call) calls;   /* after the root */
+    sampled_call root;
+} sampled_stack;
+
+void samples_add(sampled_stack *last, profile *p, const tb_event *sample);
+
+/* Before the profile is finished. Leaves the stack empty. */
+void samples_settle(sampled_stack *last, profile *p);
+
+#endif
