@@ -263,7 +263,8 @@ const tb_event *merge_next_event(tb_reader *reader) {
         size_t index = order->tree[1].strand;
         if (own->ready == own->ready_end) {
             own->ready = order->ahead + index * order->most_ahead;
-            own->ready_end = run_step_ahead(&own->at, own->ready, order->steps_singly ? 1 : order->most_ahead);
+            own->ready_end =
+                run_step_ahead(&own->at, own->ready, order->steps_singly ? 1 : order->most_ahead);
         }
         const tb_event *event = own->ready++;
         if (own->ready != own->ready_end)

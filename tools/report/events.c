@@ -54,9 +54,16 @@ static void collective_add(tally *t, const tb_event *event, uint64_t duration) {
     table_add(t->findings, key_view(&t->scratch), values);
 }
 
+void event_add_waiting(tally *t, const timeline *line) {
+    for (const queued_sample *sample; (sample = sample_queue_take(&t->waiting));) {
+        tally_make_room(t);
+        samples_add(&t->sampled, &t->profile, line->stream, sample);
+    }
+}
+
 void event_add(tally *t, timeline *line, const tb_event *event) {
     uint32_t kind = event->site.kind;
-    if (kind == TB_SAMPLE) samples_add(&t->sampled, &t->profile, event);
+    if (kind == TB_SAMPLE && !sample_queue_add(&t->waiting, event)) event_add_waiting(t, line);
     if (!TB_HAS_DURATION(kind)) return;
     piece seen = clip(t, event);
     if (kind == TB_SPAN) span_add(t, line, event, seen);

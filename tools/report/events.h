@@ -10,4 +10,7 @@ void event_add(tally *t, timeline *line, const tb_event *event);
 void event_add_duration(tally *t, timeline *line, const tb_event *event);
 void event_add_gap(tally *t, timeline *line, const tb_event *event);
 
+/* Samples wait; this charges them, at the end of their batch at the latest. */
+void event_add_waiting(tally *t, const timeline *line);
+
 #endif

@@ -53,8 +53,8 @@ static void follow_locations(profile *p, const scope *where, meaning *m, uint32_
     }
 }
 
-static __attribute__((noinline)) meaning resolve(profile *p, const scope *where, uint64_t time, tb_name name,
-                       uint64_t frame) {
+static __attribute__((noinline)) meaning resolve(profile *p, const scope *where, uint64_t time,
+                                                 tb_name name, uint64_t frame) {
     tb_file *file = where->stream->file;
     meaning m = {name ? name : frame, 0, UINT64_MAX, (uint32_t)p->chains.count, 0};
     if (name || !frame) {

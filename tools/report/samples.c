@@ -44,14 +44,15 @@ static inline void push_call(sampled_stack *last, profile *p, uint32_t callee) {
 }
 
 /* Empties the stack unless the sample has its scope and root. */
-static void choose_root(sampled_stack *last, profile *p, const tb_event *sample) {
+static void choose_root(sampled_stack *last, profile *p, const tb_stream_info *stream,
+                        const queued_sample *sample) {
     uint64_t thread = sample->values[SAMPLE_THREAD].u;
     bool is_cut = p->links && sample->values[SAMPLE_STACK].stack.flags & TB_STACK_CUT;
-    if (last->where.stream == sample->stream && last->where.thread == thread &&
-        last->where.event == sample->site.name && last->is_cut == is_cut)
+    if (last->where.stream == stream && last->where.thread == thread &&
+        last->where.event == sample->event && last->is_cut == is_cut)
         return;
     keep_frames(last, p, 0);
-    last->where = scope_of_sample(p, sample->stream, sample->site.name, thread);
+    last->where = scope_of_sample(p, stream, sample->event, thread);
     last->is_cut = is_cut;
     last->root.function = is_cut ? function_called(p, &last->where, "<cut stack>") : 0;
     last->root.node = is_cut ? profile_node(p, 0, 0, last->root.function) : 0;
@@ -68,10 +69,11 @@ static uint32_t count_shared(const sampled_stack *last, const tb_stack *stack, u
     return shared;
 }
 
-void samples_add(sampled_stack *last, profile *p, const tb_event *sample) {
+void samples_add(sampled_stack *last, profile *p, const tb_stream_info *stream,
+                 const queued_sample *sample) {
     const tb_stack *stack = &sample->values[SAMPLE_STACK].stack;
     uint64_t weight = sample->values[SAMPLE_WEIGHT].u;
-    choose_root(last, p, sample);
+    choose_root(last, p, stream, sample);
     uint32_t shared = count_shared(last, stack, sample->time);
     keep_frames(last, p, shared);
     if (!stack->count) {

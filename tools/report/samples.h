@@ -4,6 +4,7 @@
 #define TOOLS_REPORT_SAMPLES_H
 
 #include "report/naming.h"
+#include "report/sample_queue.h"
 
 typedef struct {
     uint32_t function, node;
@@ -25,7 +26,8 @@ typedef struct {
     sampled_call root;
 } sampled_stack;
 
-void samples_add(sampled_stack *last, profile *p, const tb_event *sample);
+void samples_add(sampled_stack *last, profile *p, const tb_stream_info *stream,
+                 const queued_sample *sample);
 
 /* Before the profile is finished. Leaves the stack empty. */
 void samples_settle(sampled_stack *last, profile *p);

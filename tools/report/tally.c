@@ -209,6 +209,7 @@ void tally_batch(tally *t, const tb_batch *batch) {
     timeline *line = timeline_of(t, batch);
     spans_resume(t, line, batch);
     take_events(t, line, batch);
+    event_add_waiting(t, line);
     if (t->asked->view == VIEW_PAGE) draw_batch(t, line, batch);
     if (line->anchored) line->latest = larger(line->latest, batch->end);
     line->values[STREAM_EVENTS] += batch->count;
@@ -232,6 +233,7 @@ void tally_finish(tally *t) {
         spans_free(t, line);
         free(line->key.data);
     }
+    sample_queue_free(&t->waiting);
     free(t->memos);
     free(t->outer.items);
     free(t->scratch.data);

@@ -69,6 +69,7 @@ typedef struct {
     id_map holes; /* by stream and first number; any other break is the work of a filter */
     profile profile;
     sampled_stack sampled;
+    sample_queue waiting;
     timeline *timelines, *current;
     site_memo *memos;
     size_t memo_count;
