@@ -18,10 +18,17 @@ typedef struct unit {
     bool is_indexed;
 } unit;
 
+/* A function or an inlined call, and the calls inlined directly in it or in its blocks. */
+typedef struct {
+    const void *entry;
+    range_table calls;
+} inlining_scope;
+
 struct line_index {
     Dwarf *dwarf;
     unit *units;
     range_table by_address;
+    inlining_scope scopes[DEEPEST_INLINING]; /* the last at each depth: addresses come in order */
 };
 
 static void add_ranges(range_table *table, Dwarf_Die *entry, const void *value) {
@@ -54,6 +61,7 @@ void lines_close(line_index *index) {
         ranges_free(&index->units->functions);
         free(index->units);
     }
+    for (size_t i = 0; i < DEEPEST_INLINING; i++) ranges_free(&index->scopes[i].calls);
     ranges_free(&index->by_address);
     free(index);
 }
@@ -110,23 +118,30 @@ static void set_call_site(unit *owner, Dwarf_Die *call, source_frame *caller) {
         caller->file = dwarf_filesrc(files, number, NULL, NULL);
 }
 
-/* The call inlined directly in `scope`, or in a block of it, whose code holds `address`. */
-static bool find_inlined(Dwarf_Die *scope, uint64_t address, unsigned depth, Dwarf_Die *found) {
+static void add_inlined(range_table *table, Dwarf_Die *scope, unsigned depth) {
     Dwarf_Die child;
-    if (depth == DEEPEST_NESTING || dwarf_child(scope, &child) != 0) return false;
+    if (depth == DEEPEST_NESTING || dwarf_child(scope, &child) != 0) return;
     do {
         int tag = dwarf_tag(&child);
-        if (tag == DW_TAG_inlined_subroutine && dwarf_haspc(&child, address) > 0) {
-            *found = child;
-            return true;
-        }
-        if (tag != DW_TAG_lexical_block) continue;
-        bool has_code = dwarf_hasattr(&child, DW_AT_low_pc) || dwarf_hasattr(&child, DW_AT_ranges);
-        if ((!has_code || dwarf_haspc(&child, address) > 0) &&
-            find_inlined(&child, address, depth + 1, found))
-            return true;
+        if (tag == DW_TAG_inlined_subroutine) add_ranges(table, &child, child.addr);
+        if (tag == DW_TAG_lexical_block) add_inlined(table, &child, depth + 1);
     } while (dwarf_siblingof(&child, &child) == 0);
-    return false;
+}
+
+/* Moves `scope` to the call inlined in it whose code holds `address`, if there is one. */
+static bool enter_inlined(line_index *index, size_t depth, uint64_t address, Dwarf_Die *scope) {
+    inlining_scope *known = &index->scopes[depth];
+    if (known->entry != scope->addr) {
+        known->entry = scope->addr;
+        known->calls.count = 0;
+        add_inlined(&known->calls, scope, 0);
+        ranges_sort(&known->calls);
+    }
+    const range *call = ranges_find(&known->calls, address);
+    /* Of calls that overlap, the first in the DWARF stands. */
+    for (const range *other = call; other; other = ranges_find_next(&known->calls, other, address))
+        if ((const char *)other->value < (const char *)call->value) call = other;
+    return call && dwarf_die_addr_die(index->dwarf, (void *)call->value, scope);
 }
 
 static void find_functions(line_index *index, unit *owner, uint64_t address, source_chain *chain) {
@@ -135,7 +150,7 @@ static void find_functions(line_index *index, unit *owner, uint64_t address, sou
     const range *function = ranges_find(&owner->functions, address);
     if (!function || !dwarf_die_addr_die(index->dwarf, (void *)function->value, &scope)) return;
     chain->frames[0].function = function_name(&scope);
-    while (chain->count < DEEPEST_INLINING && find_inlined(&scope, address, 0, &scope)) {
+    while (chain->count < DEEPEST_INLINING && enter_inlined(index, chain->count, address, &scope)) {
         set_call_site(owner, &scope, &chain->frames[chain->count - 1]);
         chain->frames[chain->count++] = (source_frame){.function = function_name(&scope)};
     }
