@@ -30,7 +30,7 @@ static void list_events(event_list *list) {
     format_pass pass = pass_begin("trace", NULL);
     otf2_archive archive = {.pass = &pass, .base = "trace/traces"};
     list->count = 0;
-    otf2_read_events(&archive, &(otf2_location){0}, &(otf2_sink){list, add_to_list, NULL});
+    otf2_read_events(&archive, &(otf2_location){0}, &(otf2_sink){list, add_to_list, NULL, NULL});
 }
 
 /* Gives how many of `whole` are gone, and requires that none is new. */
@@ -116,6 +116,16 @@ Test(otf2, an_archive_of_many_files_is_copied_whole) {
     write_archive("150 1");
     expect(0, "tbrepair trace -o copy");
     cr_assert_str_eq(checked("copy", "[.verdict,.events,.streams]"), "[\"clean\",1800,150]");
+}
+
+Test(otf2, events_that_leave_no_room_for_the_end_mark_are_not_copied_at_once) {
+    static otf2_file file;
+    static const char full[LEAST_CHUNK - CHUNK_HEADER];
+    format_pass pass = pass_begin("trace", NULL);
+    otf2_create(&file, &pass, "0.evt", LEAST_CHUNK);
+    cr_assert_not(otf2_put_events(&file, cursor_over((tb_bytes){full, sizeof full}, false), 1));
+    otf2_finish(&file);
+    cr_assert(!pass_failed(&pass) && !file.events);
 }
 
 Test(otf2, loss_is_counted_exactly) {

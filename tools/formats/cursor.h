@@ -82,7 +82,8 @@ static inline uint64_t take_u64(byte_cursor *in) {
 
 /* The other way: the low `size` bytes of a number. */
 static inline void store_number(char *to, uint64_t value, size_t size, bool big_endian) {
-    for (size_t i = 0; i < size; i++) to[big_endian ? size - 1 - i : i] = (char)(value >> 8 * i);
+    uint64_t stored = big_endian ? htobe64(value) : htole64(value);
+    memcpy(to, (const char *)&stored + (big_endian ? sizeof stored - size : 0), size);
 }
 
 #endif

@@ -9,7 +9,8 @@ static uint16_t bucket_of(const tb_stack *stack) {
 }
 
 bool sample_queue_add(sample_queue *queue, const tb_event *sample) {
-    uint16_t bucket = bucket_of(&sample->values[SAMPLE_STACK].stack), *first = &queue->firsts[bucket];
+    uint16_t bucket = bucket_of(&sample->values[SAMPLE_STACK].stack),
+             *first = &queue->firsts[bucket];
     if (!*first) *ARRAY_PUSH(queue->used_buckets) = bucket;
     *ARRAY_PUSH(queue->samples) =
         (queued_sample){sample->time, sample->values, sample->site.name, *first};

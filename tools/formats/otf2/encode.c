@@ -94,6 +94,16 @@ void otf2_put_event(otf2_file *file, const otf2_event *event) {
     file->events++;
 }
 
+bool otf2_put_events(otf2_file *file, byte_cursor events, uint64_t count) {
+    size_t size = bytes_left(&events);
+    if (size + END_ROOM + CHUNK_HEADER > file->chunk_size) return false;
+    if (!make_room(file, size, events.big_endian)) return true;
+    put_raw(file, events.at, size);
+    file->events += count;
+    file->has_time = false;
+    return true;
+}
+
 void otf2_put_record(otf2_file *file, tb_bytes record, bool big_endian) {
     if (make_room(file, record.size, big_endian)) put_raw(file, record.data, record.size);
 }

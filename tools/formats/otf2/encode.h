@@ -29,6 +29,9 @@ void otf2_create(otf2_file *file, format_pass *pass, const char *path, uint64_t 
 void otf2_finish(otf2_file *file);
 
 void otf2_put_event(otf2_file *file, const otf2_event *event);
+
+/* Whole records that start with a timestamp. False if they are too many for one chunk. */
+bool otf2_put_events(otf2_file *file, byte_cursor events, uint64_t count);
 void otf2_put_record(otf2_file *file, tb_bytes record, bool big_endian);
 
 /* Adds type and length, and empties `body`. */

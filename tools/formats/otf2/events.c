@@ -97,7 +97,10 @@ static void deliver(event_file *file, uint64_t lost) {
         }
         byte_cursor in = chunk->bytes;
         take_bytes(&in, stretch.start);
-        deliver_stretch(sink, take_child(&in, stretch.end - stretch.start));
+        byte_cursor events = take_child(&in, stretch.end - stretch.start);
+        if (chunk->damage_end || !sink->take_chunk ||
+            !sink->take_chunk(sink->context, events, chunk->events))
+            deliver_stretch(sink, events);
         expected = stretch.end;
         file->in_gap = false;
     }

@@ -16,6 +16,8 @@ typedef struct {
     void *context;
     void (*on_event)(void *context, const otf2_event *event);
     void (*on_gap)(void *context, uint64_t lost); /* 0 if they are not counted; may be NULL */
+    /* May be NULL. Is offered the events of a sound chunk as they are; false asks for each. */
+    bool (*take_chunk)(void *context, byte_cursor events, uint64_t count);
 } otf2_sink;
 
 /* `sink` may be NULL. */

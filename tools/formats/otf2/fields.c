@@ -1,6 +1,19 @@
 #include "formats/otf2/records.h"
 
-static void take_reference(byte_cursor *in, otf2_kind kind, otf2_field *field) {
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
+static inline otf2_kind kind_of_code(char code) {
+    static const uint8_t kinds[] = {
+        ['S'] = KIND_STRING,  ['A'] = KIND_ATTRIBUTE,    ['L'] = KIND_LOCATION,
+        ['R'] = KIND_REGION,  ['G'] = KIND_GROUP,        ['M'] = KIND_METRIC,
+        ['C'] = KIND_COMM,    ['P'] = KIND_PARAMETER,    ['W'] = KIND_RMA_WINDOW,
+        ['O'] = KIND_SOURCE,  ['X'] = KIND_CONTEXT,      ['I'] = KIND_INTERRUPT,
+        ['F'] = KIND_IO_FILE, ['H'] = KIND_IO_HANDLE,    ['g'] = KIND_LOCATION_GROUP,
+        ['n'] = KIND_NODE,    ['m'] = KIND_METRIC_MEMBER};
+    return (otf2_kind)kinds[(uint8_t)code];
+}
+
+static ALWAYS_INLINE void take_reference(byte_cursor *in, otf2_kind kind, otf2_field *field) {
     field->type = TB_NAME;
     field->kind = kind;
     field->value.u = take_compressed(in, kind == KIND_LOCATION ? 8 : 4);
@@ -40,7 +53,7 @@ static void take_typed(byte_cursor *in, otf2_field *field) {
     }
 }
 
-static inline void take_field(byte_cursor *in, char code, otf2_field *field) {
+static ALWAYS_INLINE void take_field(byte_cursor *in, char code, otf2_field *field) {
     field->type = code == 's' ? TB_SIGNED : TB_UNSIGNED;
     field->value_type = 0;
     switch (code) {
@@ -58,8 +71,7 @@ static inline void take_field(byte_cursor *in, char code, otf2_field *field) {
         field->type = type_of_value(field->value_type = take_u8(in));
         field->value.u = take_compressed(in, 8);
         break;
-    default:
-        take_reference(in, (otf2_kind)(strchr(REFERENCE_CODES, code) - REFERENCE_CODES), field);
+    default: take_reference(in, kind_of_code(code), field);
     }
 }
 
@@ -80,7 +92,7 @@ static inline char next_code(otf2_fields *fields) {
     }
 }
 
-static inline bool next_field(otf2_fields *fields, otf2_field *field) {
+static ALWAYS_INLINE bool next_field(otf2_fields *fields, otf2_field *field) {
     char code = next_code(fields);
     if (!code) return false;
     take_field(&fields->in, code, field);

@@ -269,7 +269,7 @@ void otf2_import_location(otf2_import *import, otf2_location *location) {
     import->gap_events = 0;
     import->collective_start = OTF2_UNDEFINED;
     otf2_read_events(import->scope->archive, location,
-                     &(otf2_sink){import, otf2_translate, note_gap});
+                     &(otf2_sink){import, otf2_translate, note_gap, NULL});
     if (location->promised > location->found + location->lost)
         import->gap_events += location->promised - location->found - location->lost;
     if (import->in_gap || (location->events != FILE_WHOLE && !import->pass->live))

@@ -4,7 +4,7 @@
  *   1  a byte                  4, 8  a compressed integer of so many bytes    s  a signed one
  *   T  a plain 64-bit time     t  text and a NUL
  *   v  a type byte and a value of that type      w  a type byte and 64 compressed bits
- *   a letter of REFERENCE_CODES: the id of a definition of that kind
+ *   any other letter: the id of a definition, of the kind that kind_of_code in fields.c gives
  * `*` repeats the fields up to `;` as often as the field before it says. Older versions end at `|`.
  */
 #ifndef TOOLS_FORMATS_OTF2_RECORDS_H
@@ -33,7 +33,6 @@ typedef enum {
     KIND_METRIC_MEMBER,
     KIND_COUNT
 } otf2_kind;
-#define REFERENCE_CODES "SALRGMCPWOXIFHgnm"
 
 enum { MARK_PADDING, MARK_END_OF_BUFFER, MARK_END_OF_FILE, MARK_CHUNK };
 enum { ORDER_LITTLE = 0x42, ORDER_BIG = 0x23, LONG_FORM = 0xff };

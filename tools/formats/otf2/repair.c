@@ -78,6 +78,11 @@ static void copy_event(void *context, const otf2_event *event) {
             EVENT_ATTRIBUTES);
 }
 
+static bool copy_sound_chunk(void *context, byte_cursor events, uint64_t count) {
+    otf2_repair *repair = context;
+    return !repair->renaming && otf2_put_events(&repair->file, events, count);
+}
+
 static void copy_local(void *context, const otf2_record *record) {
     otf2_repair *repair = context;
     bool replaced =
@@ -118,7 +123,7 @@ void otf2_repair_location(otf2_repair *repair, otf2_location *location) {
         repair->scope->lost_kinds || archive->global != FILE_WHOLE || !archive->ticks_per_second;
     otf2_create(&repair->file, repair->pass, otf2_path(path, repair->base, location, ".evt"),
                 repair->chunk_size);
-    otf2_read_events(archive, location, &(otf2_sink){repair, copy_event, NULL});
+    otf2_read_events(archive, location, &(otf2_sink){repair, copy_event, NULL, copy_sound_chunk});
     otf2_finish(&repair->file);
 
     otf2_create(&repair->file, repair->pass, otf2_path(path, repair->base, location, ".def"),

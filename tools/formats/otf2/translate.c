@@ -9,14 +9,13 @@ typedef struct {
     otf2_import *import;
     const otf2_event *record;
     otf2_fields fields;
-    const char *field_names; /* those not yet taken */
+    size_t taken; /* fields */
     uint64_t time;
     tb_name name;
 } translation;
 
 static uint64_t take_number(translation *event) {
-    const char *space = strchr(event->field_names, ' ');
-    if (space) event->field_names = space + 1; /* the last name serves for all that repeat */
+    event->taken++;
     return otf2_next_number(&event->fields);
 }
 
@@ -31,10 +30,11 @@ static void add_field(otf2_import *import, tb_bytes name, otf2_field field) {
 }
 
 static void add_other_fields(translation *event) {
-    for (otf2_field field; otf2_next_field(&event->fields, &field);) {
-        tb_bytes name = {event->field_names, strcspn(event->field_names, " ")};
-        if (name.data[name.size]) event->field_names += name.size + 1;
-        add_field(event->import, name, field);
+    const char *names = otf2_event_types[event->record->type].field_names, *space;
+    for (otf2_field field; otf2_next_field(&event->fields, &field); event->taken = 1) {
+        /* The last name serves for all that repeat. */
+        for (; event->taken && (space = strchr(names, ' ')); event->taken--) names = space + 1;
+        add_field(event->import, (tb_bytes){names, strcspn(names, " ")}, field);
     }
 }
 
@@ -209,8 +209,7 @@ void otf2_translate(void *context, const otf2_event *record) {
     import->time = time;
     import->stream_begun = true;
     if (record->type == EVENT_COLLECTIVE_BEGIN) import->collective_start = time;
-    translation event = {
-        import, record, otf2_fields_of(record->body, type->layout), type->field_names, time, 0};
+    translation event = {import, record, otf2_fields_of(record->body, type->layout), 0, time, 0};
     begin(&event);
     add_other_fields(&event);
     if (bytes_left(&record->attributes)) add_attributes(import, record->attributes);
