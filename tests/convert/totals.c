@@ -228,3 +228,30 @@ Test(convert_totals, a_pause_ends_at_a_resume_an_enter_or_the_window) {
     expect_everywhere("--to 30ns", "main 1 10 10\n");
     expect_everywhere("--name main", "main 1 40 40\n");
 }
+
+Test(convert_totals, short_calls_still_end_a_pause_and_move_the_clock) {
+    trace t = trace_open("result", -1);
+    trace_play(t, "main@0");
+    trace_event(t, 10, TB_PAUSE, NULL, NULL);
+    trace_play(t, "brief@80 @85 brief@100 inner@101 @102 @110 late@90 @200 @300");
+    trace_close(t);
+    expect(0, "tbconvert --min-duration 50ns result -o out.otf2");
+    assert_same_text(otf2_profile("out.otf2"), "late 1 90 90\nmain 1 140 230\n", "the export");
+    expect_profile("--min-duration 50ns result", "late 1 90 90 0, main 1 140 230 1");
+    expect_json("--min-duration 50ns result", ".summary.events", "5");
+}
+
+Test(convert_totals, a_short_call_hides_nothing_but_short_calls) {
+    trace t = trace_open("result", -1);
+    trace_play(t, "main@0 brief@10");
+    write_span(t, "long", 11, 71);
+    trace_play(t, "@20 back@100 inner@101 @160 @102 exact@200 @250 under@300 @349 @400");
+    trace_close(t);
+    expect_everywhere("--min-duration 50ns",
+                      "back 1 1 60\nexact 1 50 50\ninner 1 59 59\nlong 1 60 60\nmain 1 230 400\n");
+}
+
+Test(convert_totals, a_short_call_shows_how_long_a_span_that_never_ends_has_lasted) {
+    trace_make("result", "main@0 brief@60 @70 back@20");
+    expect_everywhere("--min-duration 50ns", "main 1 70 70\n");
+}
