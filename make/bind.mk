@@ -3,7 +3,7 @@ PACKAGES_full += $(BIND_PACKAGES)
 PACKAGES_demo += $(BIND_PACKAGES)
 PACKAGES_test += $(BIND_PACKAGES) binutils clang dwz nodejs libdebuginfod1
 PACKAGES_bench += $(PACKAGES_bench-finalize)
-PACKAGES_bench-finalize += $(BIND_PACKAGES) libc6-dbg binutils time
+PACKAGES_bench-finalize += $(BIND_PACKAGES) libc6-dbg binutils llvm jq time
 
 # libiberty, the demangler, has no pkg-config file.
 HAVE_BIND := $(and $(call have_package,libdw),$(filter /%,$(shell $(CC) -print-file-name=libiberty.a)))
@@ -22,5 +22,5 @@ $(BUILD)/bench/finalize_workload: $(call objects,bench/finalize/workload.c) $(ST
 	$(LINK) $^ $(LIBRARY_LIBS) -o $@
 
 .PHONY: bench-finalize
-bench-finalize: all $(BUILD)/bench/finalize_workload ## tbfinalize by events and by addresses
-	PATH="$(abspath $(BUILD))/bin:$$PATH" bench/finalize/run.sh $(BUILD)/bench/finalize_workload
+bench-finalize: all $(BUILD)/bench/finalize_workload ## tbfinalize by events and by addresses, beside symbolizers
+	bench/finalize/run.sh $(BUILD)

@@ -26,5 +26,5 @@ PACKAGES_bench-convert += $(PACKAGES_full) otf2-tools uftrace jq time
 $(BUILD)/bench/convert-workload: bench/convert/workload.c
 	@mkdir -p $(@D)
 	$(CC) -O2 -g -finstrument-functions $< -o $@
-bench-convert: all $(BUILD)/bench/convert-workload ## time exports and slices beside uftrace's
+bench-convert: all $(BUILD)/bench/convert-workload $(BUILD)/bench/copy_otf2 ## time exports and slices beside uftrace's
 	bench/convert/run.sh $(BUILD)

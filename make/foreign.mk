@@ -12,8 +12,12 @@ $(OTF2_WRITER): bench/foreign/write_otf2.c
 	@mkdir -p $(@D)
 	$(CC) -O2 -Wall -Wextra $< $(shell pkg-config --cflags --libs otf2) -o $@
 
+$(BUILD)/bench/copy_otf2: bench/foreign/copy_otf2.c $(wildcard bench/support/*.c)
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) -Ibench -O2 -flto $^ $(shell pkg-config --cflags --libs otf2) -o $@
+
 .PHONY: bench-foreign
-bench-foreign: all $(OTF2_WRITER) ## time the Chrome JSON and OTF2 readers beside jq and otf2-print
+bench-foreign: all $(OTF2_WRITER) $(BUILD)/bench/copy_otf2 ## time the Chrome JSON and OTF2 readers beside jq and libotf2
 	bench/foreign/run.sh $(BUILD) $(EVENTS)
 
 # An import of perf.data is bound where that can be built; the mark follows a change in that.

@@ -12,7 +12,7 @@ $(BUILD)/bench/faults: bench/perf/faults.c
 
 .PHONY: bench-perf
 bench-perf: all $(BUILD)/bench/faults ## check, repair and import of perf.data, beside perf
-	PATH="$(abspath $(BUILD))/bin:$$PATH" bench/perf/run.sh $(BUILD)/bench/faults
+	bench/perf/run.sh $(BUILD)
 
 FUZZ_SEEDS_perf_data := fuzz/perf_seeds
 FUZZ_FLAGS_perf_data := -max_len=8192

@@ -1,24 +1,33 @@
-#!/bin/sh
+#!/bin/bash
+# Usage: run.sh BUILD_DIRECTORY
 # How tbfinalize grows with events and with distinct addresses, binding libc with its debug file.
-# Usage: run.sh WORKLOAD_PROGRAM, with the tools on PATH.
-set -eu
-work=$(mktemp -d)
-trap 'rm -r "$work"' EXIT
+# It is held against the faster of two symbolizers. They are handed the distinct addresses, sorted,
+# so they read no trace and amend none.
+source "$(dirname "$0")/../report/common.sh"
+enter_scratch
 
-seconds_and_mib() {
-    /usr/bin/time -f '%U %S %M' -o "$work/times" "$@" >"$work/said" 2>/dev/null
-    awk '{ printf "%7.2f %5.0f", $1 + $2, $3 / 1024; exit $3 > 256 * 1024 }' "$work/times"
+same_lines() { # the innermost line of each address that is bound
+    local base
+    base=$(tbdump --json --section modules out | jq -r '"\(.start) - \(.file_offset)"')
+    tbdump --json --section symbols out >symbols
+    jq -r .address symbols | llvm-symbolizer --adjust-vma=$((base)) -e "$libc" |
+        awk -v RS= -F'\n' '{ n = split($2, place, ":"); print place[n - 1] }' >lines
+    tbdump --json --section locations out | jq -s --slurpfile symbols symbols \
+        '(map(.line)) as $lines | $symbols[] | $lines[.location - 1]' | cmp - lines
 }
 
-echo "tbfinalize: processor seconds and peak MiB (at most 256), beside one reading by tbcheck."
-printf '%-8s %10s %9s %13s %13s %9s\n' kind events addresses tbcheck tbfinalize bound
 while read -r kind events addresses; do
-    rm -rf "$work/result"
-    "$1" "$work/result" "$kind" "$events" "$addresses"
-    check=$(seconds_and_mib tbcheck "$work/result")
-    finalize=$(seconds_and_mib tbfinalize "$work/result")
-    printf '%-8s %10d %9d %s %s %9s\n' "$kind" "$events" "$addresses" "$check" "$finalize" \
-        "$(cut -d' ' -f4 "$work/said")"
+    rm -rf result
+    libc=$(finalize_workload result "$kind" "$events" "$addresses" addresses)
+    BEFORE='cp -r result out' race binutils "addr2line -f -i -C -e $libc <addresses" \
+        llvm "llvm-symbolizer -e $libc <addresses" ours 'tbfinalize out'
+    heading "$events $kind at $addresses addresses" address "$addresses"
+    [ "$addresses" -gt 10000 ] || require "the lines agree" same_lines
+    if awk "BEGIN { exit ${cpu[llvm]} >= ${cpu[binutils]} }"; then
+        compare ours tbfinalize llvm llvm-symbolizer
+    else
+        compare ours tbfinalize binutils addr2line
+    fi
 done <<END
 calls 1000000 10000
 calls 10000000 10000

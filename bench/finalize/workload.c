@@ -1,5 +1,7 @@
 /* Writes a result with a chosen number of events over a chosen number of addresses in libc.
- * Usage: workload RESULT calls|samples EVENTS ADDRESSES */
+ * Usage: workload RESULT calls|samples EVENTS ADDRESSES LIST
+ * LIST gets the addresses as a symbolizer takes them, and the path of libc is printed. */
+#include <inttypes.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,12 +32,22 @@ static uint64_t pick(uint64_t event, uint64_t events, uint64_t addresses) {
     return (event * addresses / events + (random >> 33) % 200) % addresses;
 }
 
+/* In libc, code lies at its offset in the file. */
+static bool list_addresses(const char *path, uint64_t first, uint64_t step, uint64_t count) {
+    FILE *list = fopen(path, "w");
+    for (uint64_t i = 0; list && i < count; i++) fprintf(list, "0x%" PRIx64 "\n", first + i * step);
+    return list && fclose(list) == 0;
+}
+
 int main(int argc, char **argv) {
     tb_definition libc = {.section = TB_SECTION_MODULES};
-    if (argc != 5 || !dl_iterate_phdr(find_libc, &libc.module)) return 2;
+    if (argc != 6 || !dl_iterate_phdr(find_libc, &libc.module)) return 2;
     uint64_t events = strtoull(argv[3], NULL, 10), addresses = strtoull(argv[4], NULL, 10);
     uint64_t first = libc.module.start + FIRST_FUNCTION,
              step = (libc.module.end - first) / addresses;
+    if (!list_addresses(argv[5], libc.module.file_offset + FIRST_FUNCTION, step, addresses))
+        return 1;
+    puts(libc.module.path);
     tb_writer_options options = {.size = sizeof options, .flags = TB_NEVER_DROP};
     tb_writer *writer = tb_writer_open(argv[1], &options, NULL);
     tb_stream *stream = tb_stream_open(writer, "main");

@@ -1,42 +1,34 @@
 #!/bin/bash
-# tbcheck against perf report --stats, and the cost of repair and import, on real recordings.
-# Usage: run.sh FAULTS_PROGRAM, with the tools on PATH. SAMPLES sets the size.
-set -eu
-TIMEFORMAT='%3U %3S'
+# Usage: run.sh BUILD_DIRECTORY. SAMPLES sets the size.
+# Times tbcheck, tbrepair and tbconvert on real recordings. perf has no repair and no import. The
+# baseline for a repair is perf inject, which rewrites a recording. An import unwinds and binds every
+# frame, as perf report does; perf's flat report, which looks only at leaves, is shown as well.
+source "$(dirname "$0")/../report/common.sh"
 samples=${SAMPLES:-3000000}
-work=$(mktemp -d)
-trap 'rm -r "$work"' EXIT
-cp "$1" "$work/faults"
-cd "$work"
+enter_scratch
+cp "$build/bench/faults" .
 
-# Prints the least processor seconds of three runs, and the most MiB.
-measure() {
-    for _ in 1 2 3; do
-        rm -rf out
-        { time /usr/bin/time -f %M -o memory "$@" >/dev/null 2>&1; } 2>seconds
-        echo "$(<seconds) $(tail -1 memory)"
-    done | awk '{ t = $1 + $2; if (NR == 1 || t < least) least = t; if ($3 > most) most = $3 }
-                END { print least, most / 1024 }'
-}
-
-compare() {
-    count=$1
-    shift
+against_perf() { # SAMPLES OPTIONS...
     rm -rf in
-    perf record -q -N -e page-faults:u -c 1 "$@" -o in ./faults "$count"
-    events=$(tbcheck --json in | jq .events)
-    echo "$(measure perf report --stats -i in) $(measure tbcheck in) $(measure tbrepair in -o out)" \
-        "$(measure tbconvert in -o out)" >figures
-    awk -v form="$*" -v n="$events" '{
-        met = $1 / $3 >= 2 && $4 <= 256 && $6 <= 256 && $8 <= 256
-        printf "%-24s %8d %7.0f %7.0f %6.1fx %7.0f %7.0f %5.0f  %s\n", form, n, $1 * 1e9 / n,
-            $3 * 1e9 / n, $1 / $3, $5 * 1e9 / n, $7 * 1e9 / n, $8, met ? "met" : "MISSED"
-    }' figures
+    perf record -q -N -e page-faults:u -c 1 "${@:2}" -o in ./faults "$1"
+    events=$(events_in in)
+    local rewrite='perf inject -i in -o out' rewriter='perf inject'
+    # perf inject takes no directory, and passes compressed records on unread.
+    [[ "$*" != *--threads* && "$*" != *-z* ]] ||
+        rewrite='perf report --stats -i in' rewriter='perf report --stats, only reading'
+    race stats 'perf report --stats -i in' rewrite "$rewrite" \
+        frames 'perf report --stdio -g none -i in' \
+        flat 'perf report --stdio --no-children -g none -i in' \
+        check 'tbcheck in' repair 'tbrepair in -o out' import 'tbconvert in -o out'
+    heading "perf record ${*:2}: $events samples" sample "$events"
+    require "the import has every sample" test "$(events_in out)" -ge "$events"
+    compare check tbcheck stats 'perf report --stats'
+    compare repair 'tbrepair -o' rewrite "$rewriter"
+    compare import import frames 'perf report -g none'
+    compare import import flat 'perf report --no-children -g none'
 }
 
-echo "perf.data: processor ns a sample. Target: tbcheck at least 2x perf report --stats, in 256 MiB."
-printf '%-24s %8s %7s %7s %7s %7s %7s %5s\n' form samples perf tbcheck ratio repair import MiB
-compare "$samples" -g
-compare "$samples" -g -z
-compare "$samples" -g --threads
-compare $((samples / 40)) --call-graph dwarf -m 32M
+against_perf "$samples" -g
+against_perf "$samples" -g -z
+against_perf "$samples" -g --threads
+against_perf $((samples / 40)) --call-graph dwarf -m 32M

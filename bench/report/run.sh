@@ -68,17 +68,24 @@ against_perf() {
     for ((round = 0; round < rounds; round++)); do
         measure perf perf report --stdio -i perf.data
         measure flat perf report --stdio -i perf.data --no-children -g none
+        measure totals perf report --stdio -i perf.data -g none
         measure profile tbreport --functions samples
+        measure profile_alone tbreport --functions --jobs 1 samples
         measure folded tbreport --folded samples
     done
     echo "Samples: $(tbreport --json samples | jq .summary.events)"
     require "every function of the program has the same samples" same_samples
     show perf "perf report --stdio"
     show flat "the same with --no-children -g none"
+    show totals "the same with -g none, which has totals too"
     show profile "tbreport --functions"
+    show profile_alone "the same on one thread"
     show folded "tbreport --folded"
     target "times faster, both with call paths" "${wall[perf]} / ${wall[folded]}" ">= 5"
     target "times less CPU time" "${cpu[perf]} / ${cpu[folded]}" ">= 5"
+    heading "Flat profiles" sample "$(events_in samples)"
+    compare profile "tbreport --functions" flat "perf report --no-children -g none"
+    compare profile_alone "the same on one thread" flat "the same"
 }
 
 [ "${ONLY:-uftrace}" != uftrace ] || against_uftrace

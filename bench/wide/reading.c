@@ -1,4 +1,6 @@
-/* Time order, each filter, and repair. libotf2 has no filters, so it reads everything. */
+/* Time order, each filter, and repair. libotf2 has no filters, so it reads everything. No peer
+ * repairs; the baseline is the least that rebuilding an OTF2 archive takes: a synced copy. */
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/resource.h>
@@ -103,8 +105,20 @@ static void compare_filters(const call_trace *trace) {
     shell("rm -rf single otf2");
 }
 
-static void time_repair(const call_trace *trace, size_t count) {
-    cost best = {0};
+static cost copy_archive(const call_trace *trace) {
+    shell("rm -rf theirs");
+    cost start = cost_now();
+    read_otf2("otf2");
+    write_otf2(trace, "theirs");
+    int events = open("theirs/traces/0.evt", O_RDONLY);
+    require(events >= 0 && fsync(events) == 0 && close(events) == 0, "syncing the copy");
+    return cost_since(start);
+}
+
+static void compare_repair(const call_trace *trace, size_t count) {
+    const call_trace part = {trace->calls, count, trace->functions};
+    cost best = {0}, theirs = {0};
+    write_otf2(&part, "otf2");
     for (int round = 0; round < ROUNDS; round++) {
         shell("rm -rf ours");
         pid_t child = fork();
@@ -120,10 +134,12 @@ static void time_repair(const call_trace *trace, size_t count) {
         tb_repair("ours", NULL, &report, NULL);
         cost_keep_best(&best, cost_since(start));
         require(report.repaired && report.events == count, "a repair brings back all events");
+        cost_keep_best(&theirs, copy_archive(&part));
     }
     char title[64];
     snprintf(title, sizeof title, "repair of a killed run of %zu, elapsed", count);
-    print_figure(title, "ms", best.wall * 1e3);
+    print_ratio(title, "ms", best.wall * 1e3, "libotf2, a synced copy", theirs.wall * 1e3, 2);
+    shell("rm -rf otf2");
 }
 
 void bench_reading(const call_trace *trace) {
@@ -131,6 +147,6 @@ void bench_reading(const call_trace *trace) {
     compare_time_order(trace, 100);
     compare_time_order(trace, trace->count / STREAMS);
     compare_filters(trace);
-    time_repair(trace, 10000);
-    time_repair(trace, trace->count);
+    compare_repair(trace, 10000);
+    compare_repair(trace, trace->count);
 }
