@@ -68,3 +68,14 @@ Test(report_samples, equal_stacks_differ_by_the_mapping_of_their_time_and_by_bei
     cr_assert_str_eq(expect(0, "tbreport --folded result"),
                      "<cut stack>;b+0x20;b+0x10 1\na+0x20;a+0x10 3\nb+0x20;b+0x10 3\n");
 }
+
+Test(report_samples, a_profile_that_outgrows_the_memory_keeps_its_totals) {
+    enum { LEAVES = 50000 };
+    trace t = trace_open("result", -1);
+    for (uint64_t i = 0; i < LEAVES; i++)
+        tb_sample(t.stream, i, 0, (tb_stack){(uint64_t[]){0x10000 + i, 0x101}, 2, 0}, 2);
+    trace_close(t);
+    expect_json("--memory 16M result",
+                "[.functions[] | select(.function == \"0x100\") | .total_samples, .total_weight]",
+                "[50000,\"100000\"]");
+}
