@@ -75,12 +75,13 @@ static void compare_time_order(const call_trace *trace, size_t each) {
 }
 
 static void compare_filters(const call_trace *trace) {
+    /* A fixed window could lie where the captured program was not running. */
+    uint64_t middle = FIRST_TIME;
+    for (size_t i = 0; i < trace->count / 2; i++) middle += trace->calls[i].delta;
     const struct {
         const char *title, *directory;
         tb_reader_options options;
-    } filters[] = {{"filter: a window of 1 ms",
-                    "single",
-                    {.flags = TB_FROM_START, .from = 100000000, .to = 101000000}},
+    } filters[] = {{"filter: a window of 1 ms", "single", {.from = middle, .to = middle + 1000000}},
                    {"filter: the last 10 events", "single", {.tail = 10}},
                    {"filter: one kind", "single", {.kinds = 1 << TB_ENTER}},
                    {"filter: a type pattern", "single", {.type = "en*"}},
