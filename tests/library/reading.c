@@ -199,16 +199,15 @@ Test(reading, time_order_tells_the_spans_open_before_a_drop_or_a_stray_exit) {
     cr_assert_eq(tb_write(stream, 6, TB_DROP, 0, (tb_value[]){{1}, {2}, {0}, {2}, {0}}, 5), TB_OK);
     tb_exit(stream, 8);
     tb_writer_close(writer, NULL);
-    tb_reader *reader = tb_reader_open(
-        "result", &(tb_reader_options){.size = sizeof(tb_reader_options), .flags = TB_TIME_ORDER},
-        NULL);
-    char counts[16] = "";
-    for (uint32_t i = 0, count; i < 15 && tb_reader_next(reader); i++) {
+    const uint32_t expected[] = {0, 0, 1, 2, 3, 1, 0};
+    const tb_reader_options options = {.size = sizeof options, .flags = TB_TIME_ORDER};
+    for (uint32_t last = 0, count; last < sizeof expected / sizeof *expected; last++) {
+        tb_reader *reader = tb_reader_open("result", &options, NULL);
+        for (uint32_t i = 0; i <= last; i++) cr_assert_not_null(tb_reader_next(reader));
         tb_reader_open_spans(reader, &count);
-        counts[i] = (char)('0' + count);
+        cr_assert_eq(count, expected[last], "after event %u", last);
+        cr_assert_eq(tb_reader_close(reader, NULL), TB_OK);
     }
-    cr_assert_str_eq(counts, "0012310");
-    cr_assert_eq(tb_reader_close(reader, NULL), TB_OK);
 }
 
 Test(reading, a_window_inside_a_long_span_tells_of_it) {
