@@ -212,3 +212,8 @@ Test(chrome_syntax, search_is_linear, .timeout = 120) {
         cr_assert(pass_over(&chrome_format, "trace", NULL, NULL).unrepaired_loss, "%s", pieces[i]);
     }
 }
+
+Test(chrome_syntax, a_copy_whose_events_lack_a_phase_is_still_a_trace) {
+    expect(1, "echo '[{\"a\":1},{\"a\":2}] {\"traceEvents\":[]}' >two && tbrepair two -o copy");
+    cr_assert_str_eq(checked("copy", "[.verdict,.events]"), "[\"clean\",2]");
+}

@@ -70,8 +70,8 @@ static void begin_events(chrome_rewriter *rewriter, chrome_form form) {
 void rewriter_event(chrome_rewriter *rewriter, chrome_form form, tb_bytes text, uint32_t quirks) {
     if (rewriter->in_events)
         put(&rewriter->out, ",\n");
-    else
-        begin_events(rewriter, form);
+    else /* without "ph", only the key "traceEvents" shows that the copy is a trace */
+        begin_events(rewriter, json_member_of(text, "ph").size ? form : FORM_OBJECT);
     put_standard(&rewriter->out, text, quirks);
     if (ferror_unlocked(rewriter->out.file))
         pass_fail(rewriter->pass, TB_SYSTEM, "cannot write the copy");
