@@ -5,6 +5,8 @@
 
 #define RELAXED(field) atomic_load_explicit(&(field), memory_order_relaxed)
 
+static const tb_value no_values[1];
+
 /* Only a signal handler can find a stream busy, so ordering against the compiler is enough. */
 static ALWAYS_INLINE bool claim(tb_stream *stream) {
     if (UNLIKELY(RELAXED(stream->busy))) return false;
@@ -182,8 +184,9 @@ static NEVER_INLINE tb_status enter_again(tb_stream *stream, uint64_t time, uint
                                           label_kind labelled) {
     refresh_limits(stream);
     if (enter_short(stream, time, labelled, label)) return TB_OK;
-    return labelled == LABEL_NAME ? write_any_name(stream, time, TB_ENTER, (tb_name)label, NULL, 0)
-                                  : write_any_frame(stream, time, TB_ENTER, label, NULL, 0);
+    return labelled == LABEL_NAME
+               ? write_any_name(stream, time, TB_ENTER, (tb_name)label, no_values, 0)
+               : write_any_frame(stream, time, TB_ENTER, label, no_values, 0);
 }
 
 tb_status tb_enter(tb_stream *stream, uint64_t time, tb_name name) {
@@ -204,7 +207,7 @@ tb_status tb_exit(tb_stream *stream, uint64_t time) {
     if (UNLIKELY(!stream || !claim(stream))) return refuse_reentry(stream);
     return LIKELY(write_short(stream, time, TAG_EXIT, 0))
                ? TB_OK
-               : write_any_name(stream, time, TB_EXIT, 0, NULL, 0);
+               : write_any_name(stream, time, TB_EXIT, 0, no_values, 0);
 }
 
 static NEVER_INLINE tb_status write_named_slowly(tb_stream *stream, uint64_t time, tb_name name,
