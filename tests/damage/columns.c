@@ -74,7 +74,7 @@ Test(columns, a_blob_is_stored_once_while_there_are_numbers_for_it) {
     cr_assert_lt(sink_size(&blobs), SIZE * (DISTINCT + 200));
 
     budget memory = {.limit = SIZE_MAX};
-    blob_decoder decoder = {&memory};
+    blob_decoder decoder = {.memory = &memory};
     cursor numbers = sink_contents(&column), bytes = sink_contents(&blobs);
     size_t right = 0;
     for (size_t i = 0; i < 2 * DISTINCT; i++) {
