@@ -169,8 +169,7 @@ void builder_end_run(block_builder *builder) {
     builder->line = NULL;
 }
 
-/* A guess at whether site_cache_fill would get far, which is worth a branch that is mispredicted.
- */
+/* A guess at whether site_cache_fill would get far enough to be worth a call. */
 static bool starts_with_small_deltas(const uint64_t *words, size_t length) {
     return length >= 3 && le64toh(words[0] | words[1] | words[2]) % DELTA_LIMIT <= UINT8_MAX;
 }

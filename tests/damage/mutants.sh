@@ -46,7 +46,7 @@ mutant 'the hash of a journal slot' read/journal_copy.c \
     's/!= own.header.commit) {/\&\& 0) {/' "$sweeps"
 mutant 'the age of a journal' read/replay.c \
     's/|| is_aged //' "$sweeps"
-mutant 'the bounds of a token' format/block.c \
+mutant 'the bounds of a token' format/tokens.c \
     '/beyond |= tokens\[i\] > last;/d' 'lies/*'
 mutant 'the bounds of a stack node' format/stacks.c \
     's/cursor_u32(column, (uint32_t)tree->nodes.count - 1)/cursor_u32(column, UINT32_MAX)/' 'lies/*'
