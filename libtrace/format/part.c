@@ -9,26 +9,21 @@
 
 enum { LEAST_WORTH_PACKING = 48, WINDOW_LOG = 16 };
 
-/* A small part goes as a stream of unknown length. Told the length, zstd would fit its workspace to
- * it again and again, and the malloc arena of each thread that packs would keep an old one. */
+/* As a stream of unknown length. Told the length, zstd would fit its workspace to it again and
+ * again, and the malloc arena of each thread that packs would keep an old one. */
 static size_t pack_zstd(packer *with, void *out, cursor bytes, part_texture texture) {
     /* With the smallest table it finds few repeats, and soon gives up the search. */
     static const struct {
         int hash_log, min_match;
     } tunings[] = {[PART_MIXED] = {13, 5}, [PART_PHRASES] = {13, 7}, [PART_NOISE] = {6, 7}};
     if (!with->zstd && !(with->zstd = ZSTD_createCCtx())) return 0;
-    bool is_large = cursor_left(&bytes) > 1 << WINDOW_LOG;
     ZSTD_CCtx_reset(with->zstd, ZSTD_reset_session_only);
     ZSTD_CCtx_setParameter(with->zstd, ZSTD_c_compressionLevel, 1);
-    ZSTD_CCtx_setParameter(with->zstd, ZSTD_c_windowLog, WINDOW_LOG + is_large);
+    ZSTD_CCtx_setParameter(with->zstd, ZSTD_c_windowLog, WINDOW_LOG);
     ZSTD_CCtx_setParameter(with->zstd, ZSTD_c_hashLog, tunings[texture].hash_log);
     ZSTD_CCtx_setParameter(with->zstd, ZSTD_c_minMatch, tunings[texture].min_match);
     ZSTD_inBuffer in = {bytes.at, cursor_left(&bytes), 0};
     ZSTD_outBuffer packed = {out, in.size - 1, 0};
-    if (is_large) {
-        size_t size = ZSTD_compress2(with->zstd, out, packed.size, in.src, in.size);
-        return ZSTD_isError(size) ? 0 : size;
-    }
     bool fits = !ZSTD_isError(ZSTD_compressStream2(with->zstd, &packed, &in, ZSTD_e_continue)) &&
                 ZSTD_compressStream2(with->zstd, &packed, &in, ZSTD_e_end) == 0;
     return fits ? packed.pos : 0;
