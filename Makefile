@@ -63,10 +63,11 @@ $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@
 
-# One object with its inner symbols made local, so that they cannot clash with the host's.
+# One object with its inner symbols made local, so that they cannot clash with the host's. It takes
+# the compiler's own helpers in, which a program in another language may not link.
 $(STATIC_LIBRARY): $(LIBRARY_OBJECTS)
 	@mkdir -p $(@D)
-	$(LD) -r $^ -o $(BUILD)/obj/tracebook.o
+	$(LD) -r $^ $(shell $(CC) -print-libgcc-file-name) -o $(BUILD)/obj/tracebook.o
 	$(OBJCOPY) --localize-hidden $(BUILD)/obj/tracebook.o
 	$(RM) $@ && $(AR) rcs $@ $(BUILD)/obj/tracebook.o
 

@@ -1,7 +1,7 @@
 #include "format/block_builder.h"
 
 #include "base/os.h"
-#include "format/site_cache.h"
+#include "format/stretch.h"
 #include "format/times.h"
 #include "format/tokens.h"
 #include "format/usual.h"
@@ -15,6 +15,7 @@ enum {
     ENOUGH_BYTES = 256 << 10,
     PART_CAPACITY = ENOUGH_BYTES + SLOT_WORDS * (VARINT_MAX_SIZE + 2),
     LEAST_OPEN_LISTED = 64,
+    LEAST_STRETCH = 8, /* fewer short records are quicker one by one */
     REGIONS = PART_COUNT + 5,
     MOST_TOUCHED = 640 << 10 /* bytes of the regions that may stay in memory unused */
 };
@@ -38,7 +39,7 @@ struct block_builder {
     uint64_t last_open_time;
     ptrdiff_t floor; /* of the track's spans, how many the run has not closed */
 
-    depth_marks marks;
+    stretch walk;
     site_cache known;
     stack_encoder stacks;
     blob_encoder blobs;
@@ -72,6 +73,7 @@ block_builder *builder_new(budget *memory, tb_codec codec) {
     if (!builder) return memory->exhausted = true, NULL;
     builder->memory = memory;
     builder->packing.codec = codec;
+    stretch_prepare(&builder->walk);
     empty(builder);
     return builder;
 }
@@ -169,33 +171,6 @@ void builder_end_run(block_builder *builder) {
     builder->line = NULL;
 }
 
-/* A guess at whether site_cache_fill would get far enough to be worth a call. */
-static bool starts_with_small_deltas(const uint64_t *words, size_t length) {
-    return length >= 3 && le64toh(words[0] | words[1] | words[2]) % DELTA_LIMIT <= UINT8_MAX;
-}
-
-/* Passes short records from the start of `words`. */
-static stretch fill_columns(block_builder *builder, const uint64_t *words, size_t length) {
-    stretch walk = stretch_begin(&builder->marks);
-    uint16_t *tokens = tokens_of(builder);
-    uint8_t *deltas = deltas_of(builder);
-    for (size_t i = 0; i < length && stretch_has_room(walk);) {
-        uint64_t word = le64toh(words[i]), delta = short_delta(word);
-        if (record_tag(word) == TAG_LONG) break;
-        short_site site =
-            site_cache_find_short(&builder->known, &builder->parts[PART_SITES], word - delta);
-        stretch_pass(&walk, delta, site.step);
-        tokens[i] = site.token;
-        deltas[i++] = delta_encode(builder->parts, &builder->last_escape, delta);
-        if (!starts_with_small_deltas(words + i, length - i)) continue;
-        stretch ahead = walk; /* so that `walk` can stay in registers */
-        i +=
-            site_cache_fill(&builder->known, &ahead, words + i, length - i, tokens + i, deltas + i);
-        walk = ahead;
-    }
-    return walk;
-}
-
 static ALWAYS_INLINE bool has_room_for_spans(block_builder *builder, size_t more) {
     track *line = builder->line;
     return more <= line->spans.capacity - line->spans.count ||
@@ -219,36 +194,55 @@ static ALWAYS_INLINE void add_event(block_builder *builder, uint16_t token, uint
     note_time(&builder->run, line->time = time);
 }
 
-static void apply_stretch(block_builder *builder, const uint64_t *words, stretch walk,
-                          const uint64_t *lowest) {
+static void apply_stretch(block_builder *builder, const uint64_t *words) {
     track *line = builder->line;
+    progress end = builder->walk.end;
     uint64_t start = line->time;
-    builder->events += (uint32_t)mark_events(walk.mark);
-    line->next += mark_events(walk.mark);
+    builder->events += (uint32_t)end.count;
+    line->next += end.count;
     note_time(&builder->run, start + short_delta(le64toh(*words)));
-    note_time(&builder->run, line->time += mark_time(walk.mark));
+    note_time(&builder->run, line->time += end.time);
     if (line->time < start) note_time(&builder->run, 0), note_time(&builder->run, UINT64_MAX);
-    for (ptrdiff_t closed = stretch_begin(&builder->marks).depth - lowest; closed; closed--)
-        close_span(builder);
-    for (const uint64_t *mark = lowest; mark < walk.depth; mark++)
-        line->spans.items[line->spans.count++] =
-            (open_span){le64toh(words[mark_events(*mark) - 1]), start + mark_time(*mark), 0};
+    for (int32_t depth = 0; depth > end.lowest; depth--) close_span(builder);
+    stretch_open_spans(&builder->walk, words, start, line->spans.items + line->spans.count);
+    line->spans.count += (size_t)(end.depth - end.lowest);
+}
+
+static size_t add_stretch(block_builder *builder, const uint64_t *words, size_t length) {
+    sink *parts = builder->parts;
+    uint8_t *tops = parts[PART_ESCAPE_TOPS].at, *rests = parts[PART_ESCAPE_RESTS].at;
+    stretch_output out = {&builder->known, parts, builder->last_escape, tokens_of(builder),
+                          deltas_of(builder)};
+    size_t count = stretch_pass(&builder->walk, words, length, &out);
+    const progress *end = &builder->walk.end;
+    if (!has_room_for_spans(builder, (size_t)(end->depth - end->lowest))) {
+        parts[PART_ESCAPE_TOPS].at = tops;
+        parts[PART_ESCAPE_RESTS].at = rests;
+        return 0;
+    }
+    builder->last_escape = out.last_escape;
+    apply_stretch(builder, words);
+    return count;
 }
 
 static size_t add_short_records(block_builder *builder, const uint64_t *words, size_t length) {
-    uint8_t *tops = builder->parts[PART_ESCAPE_TOPS].at,
-            *rests = builder->parts[PART_ESCAPE_RESTS].at;
-    uint64_t last_escape = builder->last_escape;
-    stretch walk = fill_columns(builder, words, length);
-    uint64_t *lowest = stretch_lowest(walk);
-    bool has_room = has_room_for_spans(builder, (size_t)(walk.depth - lowest));
-    if (has_room) apply_stretch(builder, words, walk, lowest);
-    stretch_end(walk, lowest);
-    if (has_room) return mark_events(walk.mark);
-    builder->parts[PART_ESCAPE_TOPS].at = tops;
-    builder->parts[PART_ESCAPE_RESTS].at = rests;
-    builder->last_escape = last_escape;
-    return 0;
+    track *line = builder->line;
+    size_t count = 1;
+    while (count < lesser(length, LEAST_STRETCH) && record_tag(le64toh(words[count])) != TAG_LONG)
+        count++;
+    if (count == LEAST_STRETCH && length >= LAP) return add_stretch(builder, words, length);
+    if (!has_room_for_spans(builder, count)) return 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t word = le64toh(words[i]), delta = short_delta(word);
+        add_event(builder,
+                  site_cache_find_short(&builder->known, &builder->parts[PART_SITES], word - delta),
+                  line->time + delta);
+        if (record_tag(word) == TAG_EXIT)
+            close_span(builder);
+        else
+            line->spans.items[line->spans.count++] = (open_span){word, line->time, 0};
+    }
+    return count;
 }
 
 /* A drop ends its run, so that the next one can list the spans that are then open. */

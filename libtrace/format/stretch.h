@@ -1,57 +1,47 @@
-/* What a stretch of short records does to time and to the open spans. Each event leaves a mark at
- * the depth that it starts from, so nothing branches on the order of enters and exits, which a
- * processor cannot predict. In the end, the marks below the final depth are the enters still open.
- */
+/* Many short records in a row: most of the cost of sealing. They are passed in laps, in which
+ * nothing branches on the order of enters and exits, since a processor cannot predict that. Only
+ * the spans that are still open at the end are looked for. */
 #ifndef FORMAT_STRETCH_H
 #define FORMAT_STRETCH_H
 
-#include "format/record.h"
+#include "base/vectors.h"
+#include "format/site_cache.h"
+#include "format/track.h"
 
-/* A mark holds the events passed, above the time passed; with so few bits for that, one instruction
- * adds to both. A stretch is at most a slot. */
-enum { MARK_TIME_BITS = WIDE_DELTA_BITS + 1, MOST_DEPTH_CHANGE = LARGE_SLOT / WORD };
-
-/* All zero between stretches. The middle one is that of the depth at the start. */
+/* Time and depths count from the start of the stretch. */
 typedef struct {
-    uint64_t at_depth[2 * MOST_DEPTH_CHANGE + 1];
-} depth_marks;
+    size_t count;
+    uint64_t time;
+    int32_t depth, lowest;
+} progress;
 
 typedef struct {
-    uint64_t mark, *depth;
+    progress end;
+    struct lap {
+        progress end;    /* but `lowest` is the lap's own */
+        uint64_t enters; /* a bit for each record */
+    } laps[LARGE_SLOT / WORD / LAP];
+    struct order {
+        int8_t change, lowest;
+    } orders[UINT8_MAX + 1]; /* what eight enters and exits do to the depth, by their bits */
 } stretch;
 
-static inline stretch stretch_begin(depth_marks *marks) {
-    return (stretch){0, marks->at_depth + MOST_DEPTH_CHANGE};
-}
+void stretch_prepare(stretch *walk);
 
-/* `step` is 1 for an enter and -1 for an exit. */
-static ALWAYS_INLINE void stretch_pass(stretch *walk, uint64_t delta, int step) {
-    *walk->depth = walk->mark += delta + (UINT64_C(1) << MARK_TIME_BITS);
-    walk->depth += step;
-}
+typedef struct {
+    site_cache *known;
+    sink *parts;
+    uint64_t last_escape;
+    uint16_t *tokens;
+    uint8_t *deltas;
+} stretch_output;
 
-static inline size_t mark_events(uint64_t mark) {
-    return mark >> MARK_TIME_BITS;
-}
+/* Passes short records from the start of `words`, which are at most a slot, while a lap of words is
+ * left. Gives how many. */
+size_t stretch_pass(stretch *walk, const uint64_t *words, size_t length, stretch_output *out);
 
-static inline uint64_t mark_time(uint64_t mark) {
-    return mark % (UINT64_C(1) << MARK_TIME_BITS);
-}
-
-/* Whether its time can take any one delta more, and then a slot of those that fit a byte. */
-static inline bool stretch_has_room(stretch walk) {
-    return mark_time(walk.mark) < UINT64_C(1) << (WIDE_DELTA_BITS - 1);
-}
-
-/* The mark of the lowest depth that it has reached. */
-static inline uint64_t *stretch_lowest(stretch walk) {
-    uint64_t *lowest = walk.depth;
-    while (lowest[-1]) lowest--;
-    return lowest;
-}
-
-static inline void stretch_end(stretch walk, uint64_t *lowest) {
-    for (uint64_t *mark = lowest; mark <= walk.depth || *mark; mark++) *mark = 0;
-}
+/* Gives the `depth - lowest` spans that it has left open, outermost first. */
+void stretch_open_spans(const stretch *walk, const uint64_t *words, uint64_t start_time,
+                        open_span *spans);
 
 #endif

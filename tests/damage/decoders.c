@@ -213,19 +213,15 @@ Test(decoders, a_type_keeps_one_layout_in_a_block) {
     builder_free(builder);
 }
 
-Test(decoders, a_block_is_as_it_was_when_memory_for_open_spans_runs_out) {
-    const uint64_t enter = htole64(short_record(TAG_ENTER_ID, short_id(1, false), 1000));
-    const uint64_t far[] = {htole64(TB_ENTER << TYPE_SHIFT | FAR_TIME), 0};
+static void assert_refusal_leaves_no_trace(const uint64_t *words, size_t length) {
     image payloads[2];
     for (size_t is_refused = 0; is_refused < 2; is_refused++) {
         budget memory = {0};
         block_builder *builder = builder_new(&memory, TB_UNCOMPRESSED);
         track line = {.stream = 1};
-        if (is_refused)
-            cr_assert(!builder_add(builder, &line, &enter, 1) &&
-                      !builder_add(builder, &line, far, 2));
+        if (is_refused) cr_assert_eq(builder_add(builder, &line, words, length), 0);
         memory.limit = SIZE_MAX;
-        cr_assert(builder_add(builder, &line, &enter, 1) && builder_add(builder, &line, far, 2));
+        cr_assert_eq(builder_add(builder, &line, words, length), length);
         sink payload = builder_finish(builder);
         payloads[is_refused] = image_of(payload.start, sink_size(&payload));
         builder_free(builder);
@@ -233,6 +229,15 @@ Test(decoders, a_block_is_as_it_was_when_memory_for_open_spans_runs_out) {
     }
     cr_assert(image_equals(payloads[0], payloads[1]));
     image_free(&payloads[0]), image_free(&payloads[1]);
+}
+
+Test(decoders, a_block_is_as_it_was_when_memory_for_open_spans_runs_out) {
+    uint64_t enters[200], far[] = {htole64(TB_ENTER << TYPE_SHIFT | FAR_TIME), 0};
+    for (size_t i = 0; i < COUNT_OF(enters); i++)
+        enters[i] = htole64(short_record(TAG_ENTER_ID, short_id(1, false), 1000));
+    assert_refusal_leaves_no_trace(enters, 1);
+    assert_refusal_leaves_no_trace(enters, COUNT_OF(enters));
+    assert_refusal_leaves_no_trace(far, COUNT_OF(far));
 }
 
 Test(decoders, a_zstd_part_is_one_frame) {
