@@ -236,7 +236,7 @@ tb_stream *tb_stream_open_with(tb_writer *writer, const tb_stream_options *optio
                                tb_error *error);
 
 /* Frees a stream before its writer closes. An open one costs 8 KiB (12 if signal-safe), and 24
- * bytes an open span. */
+ * bytes an open span. It does not wait for its events to be sealed: tb_sync tells how that went. */
 tb_status tb_stream_close(tb_stream *stream);
 
 /* The stream's id in its file, for properties. */

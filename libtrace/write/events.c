@@ -111,13 +111,10 @@ static ALWAYS_INLINE tb_status write_any(tb_stream *stream, uint64_t time, tb_ty
     if (!is_wrong && fields->kind == TB_EXIT) label = 0;
     const record event = {time, label, label ? labelled : LABEL_NONE, type, fields, values};
     size_t size = is_wrong ? 0 : record_bound(&event, stream->highest);
-    if (UNLIKELY(!size || stream->used + size > limit_of(stream))) {
+    bool fits = size && stream->used + size <= limit_of(stream);
+    record_sink out = fits ? stream_sink(stream) : (record_sink){0};
+    if (UNLIKELY(!fits || !record_encode(&out, &event, stream->time, stream->highest))) {
         const record copy = event; /* so that `event` itself can stay in registers */
-        return write_slowly(stream, &copy, is_wrong);
-    }
-    record_sink out = stream_sink(stream);
-    if (UNLIKELY(!record_encode(&out, &event, stream->time, stream->highest))) {
-        const record copy = event;
         return write_slowly(stream, &copy, is_wrong);
     }
     publish(stream, &out);
@@ -137,13 +134,14 @@ static NEVER_INLINE tb_status write_any_frame(tb_stream *stream, uint64_t time, 
     return write_any(stream, time, type, LABEL_FRAME, code, values, count);
 }
 
-/* For a plain layout. False if the slow path has to look at it. */
+/* For a plain layout, and an event that comes soon after the last. False if write_any has to look
+ * at it. */
 static ALWAYS_INLINE bool write_plain(tb_stream *stream, const record event) {
-    if (UNLIKELY(!record_ids_exist(&event, stream->highest) ||
+    uint64_t since = stream->time;
+    if (UNLIKELY(event.time - since >= DELTA_LIMIT || !record_ids_exist(&event, stream->highest) ||
                  stream->used + record_fixed_words(&event) > limit_of(stream)))
         return false;
     record_sink out = stream_sink(stream);
-    uint64_t since = stream->time;
     stream->time = event.time;
     record_put_head(&out, &event, since);
     for (size_t i = 0, count = event.fields->count; i < count; i++)
@@ -213,8 +211,9 @@ tb_status tb_exit(tb_stream *stream, uint64_t time) {
 static NEVER_INLINE tb_status write_named_slowly(tb_stream *stream, uint64_t time, tb_name name,
                                                  tb_type type, int64_t value) {
     const tb_value own = {.i = value};
-    return write_slowly(stream, &(record){time, name, LABEL_NAME, type, &kind_layouts[type], &own},
-                        !name);
+    const layout *fields = &kind_layouts[type];
+    return name ? write_any_name(stream, time, type, name, &own, fields->count)
+                : write_slowly(stream, &(record){time, 0, LABEL_NAME, type, fields, &own}, true);
 }
 
 /* For a kind that needs a name, and has `count` numbers: one or none. */

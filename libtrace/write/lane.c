@@ -27,6 +27,12 @@ void lane_enqueue(lane *sealer, slot *full) {
     while (!atomic_compare_exchange_weak(&sealer->queue, &newest, full));
 }
 
+void lane_enqueue_closed(lane *sealer, tb_stream *stream) {
+    tb_stream *newest = sealer->leaving;
+    do stream->next_in_writer = newest;
+    while (!atomic_compare_exchange_weak(&sealer->leaving, &newest, stream));
+}
+
 static void close_tallies(lane *sealer) {
     session *open = sealer->owner;
     for (const tb_stream *stream = sealer->closed; stream; stream = stream->next_in_lane) {
@@ -217,10 +223,20 @@ static void reclaim(lane *sealer) {
     }
 }
 
+static int drain_and_dismiss(lane *sealer) {
+    tb_stream *closed = atomic_exchange(&sealer->leaving, NULL);
+    int code = drain(sealer);
+    for (tb_stream *next; closed; closed = next) {
+        next = closed->next_in_writer;
+        if (code || (code = stream_leave(closed))) lane_enqueue_closed(sealer, closed);
+    }
+    return code;
+}
+
 void lane_work(lane *sealer) {
     session *open = sealer->owner;
     lane_lock(sealer);
-    if (drain(sealer) == 0 && !sealer->queue) {
+    if (drain_and_dismiss(sealer) == 0 && !sealer->queue) {
         if (pool_is_hoarded(&open->pool) && tb_now() >= sealer->next_reclaim) {
             reclaim(sealer);
             sealer->next_reclaim = tb_now() + RECLAIM_DELAY;
@@ -235,7 +251,7 @@ void lane_work(lane *sealer) {
  * the second. So the work is bounded, however busy the streams are. */
 int lane_seal_all(lane *sealer) {
     lane_lock(sealer);
-    int code = drain(sealer);
+    int code = drain_and_dismiss(sealer);
     for (tb_stream *stream = sealer->streams; stream && !code; stream = stream->next_in_lane) {
         slot *current = slot_in_turn(stream);
         if (current) code = consume(sealer, current, commit_of(current));

@@ -126,6 +126,10 @@ void session_free(session *open, bool remove_files) {
             next = stream->next_in_lane;
             if (stream->free_when_closed) stream_free(stream);
         }
+        for (tb_stream *stream = sealer->leaving, *next; stream; stream = next) {
+            next = stream->next_in_writer;
+            stream_free(stream);
+        }
         builder_free(sealer->builder);
     }
     budget_give(&open->memory, open->lanes);

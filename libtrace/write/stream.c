@@ -151,10 +151,24 @@ static bool discard_if_unbound(tb_stream *stream) {
     return is_unbound;
 }
 
+/* A busy stream has slots to be sealed, and its thread need not wait for that. */
+static bool leave_to_sealer(tb_stream *stream) {
+    lane *sealer = stream->sealer;
+    if (stream->turn <= 1 || sealer->thread_state != THREAD_RUNNING || sealer->owner->retry_at)
+        return false;
+    stream_hand_over(stream);
+    unlist(stream);
+    stream->free_when_closed = true;
+    lane_enqueue_closed(sealer, stream);
+    lane_wake(sealer, true);
+    return true;
+}
+
 /* A stream that cannot leave now, because the disk is full, stays until its writer finishes. */
 static tb_status close_stream(tb_stream *stream) {
     if (stream->writer->finished || discard_if_unbound(stream)) return TB_OK;
     if (!*stream->gate) return TB_INVALID;
+    if (leave_to_sealer(stream)) return TB_OK;
     lane *sealer = stream->sealer;
     lane_lock(sealer);
     int code = stream_leave(stream);

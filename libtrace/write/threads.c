@@ -11,8 +11,10 @@ static void *run_sealer(void *context) {
         uint32_t wakeups = sealer->wakeups;
         if (sealer->thread_state == THREAD_STOPPED) return NULL;
         lane_work(sealer);
-        if (!sealer->queue || tb_now() < sealer->owner->retry_at)
-            os_wait(&sealer->wakeups, wakeups, FOREVER);
+        if (sealer->queue && tb_now() >= sealer->owner->retry_at) continue;
+        sealer->asleep = true;
+        os_wait(&sealer->wakeups, wakeups, FOREVER);
+        sealer->asleep = false;
     }
 }
 
@@ -25,9 +27,10 @@ void lane_start_thread(lane *sealer) {
     sealer->thread_state = code ? THREAD_NONE : THREAD_RUNNING;
 }
 
+/* One that is not asleep yet will find that `wakeups` has moved. */
 static void signal_sealer(lane *sealer) {
     sealer->wakeups++;
-    os_wake(&sealer->wakeups);
+    if (sealer->asleep) os_wake(&sealer->wakeups);
 }
 
 void lane_wake(lane *sealer, bool may_block) {

@@ -17,9 +17,11 @@ typedef struct session session;
 /* Seals the streams that are assigned to it. */
 typedef struct {
     session *owner;
-    _Atomic(slot *) queue; /* handed over, newest first */
+    _Atomic(slot *) queue;        /* handed over, newest first */
+    _Atomic(tb_stream *) leaving; /* closed, and not dismissed yet; linked by next_in_writer */
     _Atomic uint32_t queued, wakeups, thread_state;
     _Atomic bool in_use; /* it has had a stream */
+    _Atomic bool asleep;
     pthread_t thread;
 
     pthread_mutex_t turnstile, lock; /* the rest is under `lock` */
@@ -174,6 +176,7 @@ void lane_wake(lane *sealer, bool may_block);
 
 /* lane.c. Those that give an int give 0 or an errno, and can be tried again. */
 void lane_enqueue(lane *sealer, slot *full);
+void lane_enqueue_closed(lane *sealer, tb_stream *stream);
 void lane_work(lane *sealer);
 int lane_seal_all(lane *sealer);
 bool lane_admit(lane *sealer, tb_stream *stream);
