@@ -29,6 +29,7 @@ typedef struct {
 } plan;
 
 static struct perf_event_attr attributes_of(const plan *job, event_role role) {
+    bool sees_kernel = job->events->sees_kernel && role != ROLE_STACKS;
     struct perf_event_attr event = {
         .size = sizeof event,
         .type = PERF_TYPE_SOFTWARE,
@@ -39,7 +40,8 @@ static struct perf_event_attr attributes_of(const plan *job, event_role role) {
         .disabled = true,
         .enable_on_exec = job->at_exec && !(job->paused && role == ROLE_SAMPLES),
         .inherit = !job->what->all_cpus,
-        .exclude_kernel = !job->events->sees_kernel || role == ROLE_STACKS,
+        .exclude_kernel = !sees_kernel,
+        .exclude_callchain_kernel = !sees_kernel, /* or newer kernels refuse ordinary users */
         .exclude_hv = true,
         .sample_id_all = true,
         .use_clockid = true,
