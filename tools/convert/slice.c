@@ -80,29 +80,49 @@ static tb_type type_of(slicer *self, const trace_event *event) {
     return tb_define_type(self->carry.writer, "cut", event->site.kind, NULL, 0);
 }
 
+static inline tb_name name_of(carrier *carry, track *owner, uint64_t time, const tb_site *site) {
+    if (site->kind != TB_ENTER) return carry_name(carry, site->name);
+    trace_event enter = {owner, time, *site, .values = NULL};
+    return carry_label(carry, event_label(carry->source->labels, &enter));
+}
+
 static tb_status write_event(slicer *self, tb_stream *stream, const trace_event *event) {
     carrier *carry = &self->carry;
     const tb_site *site = &event->site;
-    if (site->type == TB_EXIT && !event->cut_end) return tb_exit(stream, event->time);
     tb_value values[TB_MAX_FIELDS];
     if (site->field_count) carry_values(self, event, values);
     tb_type type = type_of(self, event);
-    if (site->frame) {
-        uint64_t frame = carry_frame(carry, site->frame);
-        return type == TB_ENTER
-                   ? tb_enter_frame(stream, event->time, frame)
-                   : tb_write_frame(stream, event->time, type, frame, values, site->field_count);
+    return site->frame ? tb_write_frame(stream, event->time, type, carry_frame(carry, site->frame),
+                                        values, site->field_count)
+                       : tb_write(stream, event->time, type,
+                                  name_of(carry, event->track, event->time, site), values,
+                                  site->field_count);
+}
+
+static slice_track *track_of(slicer *self, track *owner) {
+    return owner->user ? owner->user : adopt(self, owner);
+}
+
+static void take_calls(event_sink *sink, track *owner, const tb_batch *batch, uint32_t from,
+                       uint32_t to) {
+    slicer *self = (slicer *)sink;
+    carrier *carry = &self->carry;
+    slice_track *on = track_of(self, owner);
+    for (uint32_t i = from; i < to; i++) {
+        const tb_site *site = &batch->sites[batch->site_of[i]];
+        uint64_t time = batch->times[i];
+        tb_status status = site->type == TB_EXIT ? tb_exit(on->stream, time)
+                           : site->frame
+                               ? tb_enter_frame(on->stream, time, carry_frame(carry, site->frame))
+                               : tb_enter(on->stream, time, name_of(carry, owner, time, site));
+        if (status != TB_OK) carry_require(carry, false);
     }
-    tb_name name = site->kind == TB_ENTER
-                       ? carry_label(carry, event_label(carry->source->labels, event))
-                       : carry_name(carry, site->name);
-    return type == TB_ENTER ? tb_enter(stream, event->time, name)
-                            : tb_write(stream, event->time, type, name, values, site->field_count);
+    on->latest = larger(on->latest, batch->times[to - 1]);
 }
 
 static void take_event(event_sink *sink, const trace_event *event) {
     slicer *self = (slicer *)sink;
-    slice_track *on = event->track->user ? event->track->user : adopt(self, event->track);
+    slice_track *on = track_of(self, event->track);
     if (event->site.kind > TB_RESUME) {
         omit("events left out for being of a newer kind", 1);
         return;
@@ -152,8 +172,9 @@ static bool copy_whole(event_sink *sink, const char *path) {
 }
 
 int slice_result(const export_job *job, bool copy_clean) {
-    slicer self = {{copy_clean ? copy_whole : NULL, begin_file, take_event, end_file, false},
-                   .carry.job = job};
+    slicer self = {
+        {copy_clean ? copy_whole : NULL, begin_file, take_event, end_file, false, take_calls},
+        .carry.job = job};
     int status = read_balanced(job->input, &self.sink);
     if (!self.files) result_close_file(job, result_add_file(job, NULL, "empty", 0));
     free(self.frames.items);

@@ -301,16 +301,25 @@ static uint32_t pass_over(stream_state *stream, const tb_batch *batch, const sho
     return after;
 }
 
+static uint32_t pass_calls(stream_state *stream, const tb_batch *batch, uint32_t index) {
+    if (batch->sites[batch->site_of[index]].type > TB_EXIT) return index;
+    uint32_t after = stack_pass_calls(&stream->stack, batch, index);
+    if (after > index) reach(stream, batch->times[after - 1]);
+    return after;
+}
+
 void balancer_add(balancer *self, const tb_batch *batch) {
     stream_state *stream = find_stream(self, batch->stream->id, batch->stream);
     share_out_holes(self, false);
     anchor(self, stream, batch);
     bool filtered = self->long_only || self->source.options.type || self->source.options.name;
+    bool takes_calls = !filtered && self->sink->calls;
     trace_event event = {&stream->stack.track, .values = batch->values};
     const short_calls *unwanted =
         self->long_only ? long_spans_short_calls(self->long_only, batch) : NULL;
     for (uint32_t i = 0; i < batch->count; i++) {
         if (unwanted && (i = pass_over(stream, batch, unwanted, i)) == batch->count) break;
+        if (takes_calls && (i = pass_calls(stream, batch, i)) == batch->count) break;
         const tb_site *site = &batch->sites[batch->site_of[i]];
         uint64_t number = batch->first_number + i;
         event.time = batch->times[i];

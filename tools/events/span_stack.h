@@ -23,6 +23,10 @@ typedef struct {
 void stack_enter(span_stack *stack, const trace_event *enter, bool wanted);
 void stack_exit(span_stack *stack, const trace_event *exit);
 
+/* Gives the sink's `calls` as many events from `from` on as it can take, and tells where they end.
+ * Each enter is wanted. */
+uint32_t stack_pass_calls(span_stack *stack, const tb_batch *batch, uint32_t from);
+
 /* Whole calls that are not wanted, up to `time`. Not in a gap. */
 void stack_pass_over(span_stack *stack, uint64_t time);
 

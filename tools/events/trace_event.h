@@ -52,6 +52,10 @@ struct event_sink {
     /* Spans come as a profile counts them: in pieces around gaps, and never stepping back in time.
      * Else they stay open across gaps, and keep the times that were written. */
     bool splits_at_gaps;
+    /* Optional, and quicker than `event` for each: events `from` up to `to` are enters and exits
+     * without fields or cuts, in time order. */
+    void (*calls)(event_sink *sink, track *owner, const tb_batch *batch, uint32_t from,
+                  uint32_t to);
 };
 
 static inline uint64_t event_end(const trace_event *event) {

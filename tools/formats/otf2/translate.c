@@ -195,6 +195,20 @@ static void begin(translation *event) {
     }
 }
 
+/* Most events are these, which need no draft. */
+static bool write_if_call(otf2_import *import, const otf2_event *record) {
+    if ((record->type != EVENT_ENTER && record->type != EVENT_LEAVE) ||
+        bytes_left(&record->attributes))
+        return false;
+    byte_cursor body = record->body;
+    tb_status status =
+        record->type == EVENT_LEAVE
+            ? tb_exit(import->stream, import->time)
+            : tb_enter(import->stream, import->time,
+                       otf2_import_name(import, KIND_REGION, take_compressed(&body, 4)));
+    return status == TB_OK || !pass_wrote(import->pass, status);
+}
+
 void otf2_translate(void *context, const otf2_event *record) {
     otf2_import *import = context;
     const otf2_event_type *type = &otf2_event_types[record->type];
@@ -208,6 +222,7 @@ void otf2_translate(void *context, const otf2_event *record) {
     }
     import->time = time;
     import->stream_begun = true;
+    if (write_if_call(import, record)) return;
     if (record->type == EVENT_COLLECTIVE_BEGIN) import->collective_start = time;
     translation event = {import, record, otf2_fields_of(record->body, type->layout), 0, time, 0};
     begin(&event);
