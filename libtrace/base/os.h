@@ -112,7 +112,8 @@ void os_free_pages(void *pages, size_t size);
 /* Gives back the pages that lie wholly in a range; they stay usable, with any contents. */
 void os_discard_pages(void *pages, size_t size);
 
-/* Takes the faults of a first write to each page in one call. */
+/* Takes the faults of a first write to each page in one call. A page that is read before it is
+ * written would fault twice, and the second time interrupt each core that runs the process. */
 void os_prepare_pages(void *pages, size_t size);
 
 /* One page that a forked child sees as zeros. */

@@ -41,7 +41,8 @@ void os_discard_pages(void *pages, size_t size) {
 }
 
 void os_prepare_pages(void *pages, size_t size) {
-    madvise(pages, size, MADV_POPULATE_WRITE);
+    size_t before = (uintptr_t)pages % (size_t)getpagesize();
+    madvise((char *)pages - before, before + size, MADV_POPULATE_WRITE);
 }
 
 void *os_page_wiped_on_fork(void) {

@@ -74,6 +74,8 @@ block_builder *builder_new(budget *memory, tb_codec codec) {
     builder->memory = memory;
     builder->packing.codec = codec;
     stretch_prepare(&builder->walk);
+    os_prepare_pages(&builder->known.shorts, sizeof builder->known.shorts);
+    os_prepare_pages(&builder->known.sites.table, sizeof builder->known.sites.table);
     empty(builder);
     return builder;
 }

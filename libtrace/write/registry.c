@@ -9,6 +9,7 @@ enum {
     PENDING_WORDS = LARGE_SLOT / WORD - SLOT_HEADER_WORDS,
     RECENT_BITS = 13,
     RECENT_WAYS = 4,
+    MANY_DEFINITIONS = 32, /* their faults have cost as much as preparing all the sets */
     REPEAT_DISTANCE = 1 << 20,
     SHARED_SECTIONS = 1 << TB_SECTION_STRINGS | 1 << TB_SECTION_SCHEMAS | 1 << TB_SECTION_LOCATIONS,
     INHERITED_SECTIONS = SHARED_SECTIONS | 1 << TB_SECTION_PROCESSES | 1 << TB_SECTION_CLOCKS |
@@ -218,6 +219,8 @@ uint32_t registry_define(registry *names, const tb_definition *definition) {
     if (names->stopped_sections >> section & 1) return names->failure = ECANCELED, 0;
     if ((names->failure = add_pending(names, section, id, sink_contents(&encoded)))) return 0;
     if (known) known->id = id;
+    if (known && id == MANY_DEFINITIONS)
+        os_prepare_pages(names->pages->sets, sizeof names->pages->sets);
     note_in_journal(names, section, id);
     atomic_store_explicit(&names->highest[section], id, memory_order_release);
     return id;
