@@ -1,11 +1,11 @@
 #include "format/blobs.h"
 
-#include "format/frame.h"
+#include <xxhash.h>
 
 enum { MOST_PROBES = 8 };
 
 void blob_encode(blob_encoder *known, sink *column, sink *blobs, tb_bytes value) {
-    uint64_t hash = checksum(cursor_over(value.data, value.size));
+    uint64_t hash = XXH3_64bits(value.data, value.size);
     uint16_t *place = NULL;
     for (size_t i = 0; i < MOST_PROBES; i++) {
         place = &known->table[(hash + i) % COUNT_OF(known->table)];
