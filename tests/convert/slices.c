@@ -59,6 +59,27 @@ Test(convert_slices, a_rewrite_keeps_events_symbols_properties_and_attachments) 
     tb_reader_close(reader, NULL);
 }
 
+Test(convert_slices, a_rewrite_keeps_calls_that_go_deep_step_back_or_meet_other_events) {
+    enum { DEPTH = 3000 };
+    tb_writer *writer = open_writer("result");
+    tb_stream *stream = open_thread(writer, "main", 1);
+    tb_name name = tb_intern(writer, "named");
+    uint64_t time = TRACE_START;
+    for (unsigned i = 0; i < 4 * DEPTH; i++) {
+        time = i % 1201 == 1200 ? time - 5 : time + 7;
+        if (i / DEPTH % 2)
+            tb_exit(stream, time);
+        else if (i % 3)
+            tb_enter_frame(stream, time, 4096 + i);
+        else
+            tb_enter(stream, time, name);
+        if (i > 2 * DEPTH && i % 97 == 0) tb_counter(stream, time, name, i);
+    }
+    close_writer(writer);
+    expect(0, "tbconvert result --to 1h -o slice.tb && ! cmp -s result/*.tb slice.tb");
+    assert_same_text(contents("slice.tb"), contents("result"), "the slice");
+}
+
 Test(convert_slices, a_slice_leaves_behind_the_strings_of_other_events) {
     write_everything("result", 0);
     expect(0, "tbconvert result --name tick -o slice");

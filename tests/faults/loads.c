@@ -175,18 +175,28 @@ TRIAL(depth_of_100000) {
     REQUIRE(tb_reader_close(reader, NULL) == TB_OK && read == DEEP_EVENTS);
 }
 
-TRIAL(streams_that_come_and_go) {
-    /* A million is as many as a check takes in its default memory. */
-    const uint64_t count = INSTRUMENTED ? 20000 : effort > 1 ? 1000000 : 300000;
+static void come_and_go(uint64_t count, uint64_t calls) {
     tb_writer *writer = open_measured(4 * MIB);
     for (uint64_t i = 0; i < count; i++) {
         tb_stream *stream = tb_stream_open(writer, "task");
-        REQUIRE(tb_enter_frame(stream, 1, 1) == TB_OK && tb_stream_close(stream) == TB_OK);
+        for (uint64_t k = 0; k < calls; k++)
+            REQUIRE((k % 2 ? tb_exit(stream, k) : tb_enter_frame(stream, k, 1)) == TB_OK);
+        REQUIRE(tb_stream_close(stream) == TB_OK);
     }
     REQUIRE(tb_writer_close(writer, NULL) == TB_OK);
     require_memory_within(BUDGET);
     tb_report report = check_result();
-    REQUIRE(report.verdict == TB_CLEAN && report.events == count);
+    REQUIRE(report.verdict == TB_CLEAN && report.events == count * calls);
+}
+
+/* A million is as many as a check takes in its default memory. */
+TRIAL(streams_that_come_and_go) {
+    come_and_go(INSTRUMENTED ? 20000 : effort > 1 ? 1000000 : 300000, 1);
+}
+
+/* Each outgrows its home, and so leaves its last slots to the sealer. */
+TRIAL(busy_streams_that_come_and_go) {
+    come_and_go((INSTRUMENTED ? 1000 : 20000) * effort, 601);
 }
 
 static tb_writer *varied_writer;

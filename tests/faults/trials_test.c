@@ -58,6 +58,7 @@ RUN(many_signal_safe_streams_drop_nothing)
 RUN(ten_million_strings)
 RUN(depth_of_100000)
 RUN(streams_that_come_and_go)
+RUN(busy_streams_that_come_and_go)
 RUN(varied_run_in_the_default_memory)
 RUN(varied_run_in_the_least_memory)
 
