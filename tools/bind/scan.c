@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "containers/numbers.h"
+
 enum { CACHE_BITS = 15 };
 
 /* The words of an address in the sorter. */
@@ -31,8 +33,8 @@ typedef struct {
     visit frames[1 << CACHE_BITS], stacks[1 << CACHE_BITS];
 } scan;
 
-static uint64_t mix(uint64_t key, uint64_t owner) {
-    return (key + (owner << 40) + (key >> 29)) * UINT64_C(0x9e3779b97f4a7c15);
+static uint64_t position_of(uint64_t key, uint64_t owner) {
+    return spread(key + (owner << 40) + (key >> 29), CACHE_BITS);
 }
 
 static void add_sightings(const void *unused, const sort_record *into, const uint64_t *data) {
@@ -61,7 +63,7 @@ static void narrow(period *valid, period other) {
 }
 
 static visit *slot_of_frame(scan *state, uint64_t frame) {
-    return &state->frames[mix(frame, state->process) >> (64 - CACHE_BITS)];
+    return &state->frames[position_of(frame, state->process)];
 }
 
 static bool is_known(scan *state, uint64_t frame, uint64_t time) {
@@ -82,7 +84,7 @@ static period visit_frame(scan *state, uint64_t frame, uint64_t time) {
 static void visit_stack(scan *state, const tb_stack *stack, uint64_t time) {
     uint64_t key = (uintptr_t)stack->frames;
     uint64_t owner = state->epoch << 18 | (uint64_t)stack->count << 2 | (stack->flags & 3);
-    visit *seen = &state->stacks[mix(key, 0) >> (64 - CACHE_BITS)];
+    visit *seen = &state->stacks[position_of(key, 0)];
     if (seen->key == key && seen->owner == owner && holds(seen->valid, time)) return;
     *seen = (visit){key, owner, {0, UINT64_MAX}};
     for (uint32_t i = 0; i < stack->count; i++)

@@ -1,5 +1,7 @@
 #include "dump/values.h"
 
+#include "containers/numbers.h"
+
 enum { CACHE_BITS = 12, CACHED_TEXT = 88, MOST_BYTES_SHOWN = 32 };
 
 void put_address(output *out, uint64_t address) {
@@ -22,8 +24,7 @@ void put_label(const value_printer *to, tb_name name, uint64_t frame) {
     } cache[1 << CACHE_BITS];
     uint64_t label = frame ? frame : name;
     uint32_t process = frame ? to->process : UINT32_MAX;
-    struct printed *known =
-        &cache[(label + (uintptr_t)to->file) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - CACHE_BITS)];
+    struct printed *known = &cache[spread(label + (uintptr_t)to->file, CACHE_BITS)];
     output *out = to->out;
     if (known->file == to->file && known->label == label && known->process == process &&
         to->time >= known->from && to->time < known->until) {

@@ -1,11 +1,12 @@
 #include "report/sample_queue.h"
 
+#include "containers/numbers.h"
 #include "events/fields.h"
 
 static uint16_t bucket_of(const tb_stack *stack) {
     uint64_t sum = 0;
     for (uint32_t i = 1; i < stack->count; i++) sum = sum * 3 + stack->frames[i];
-    return (uint16_t)(sum * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SAMPLE_BUCKET_BITS));
+    return (uint16_t)spread(sum, SAMPLE_BUCKET_BITS);
 }
 
 bool sample_queue_add(sample_queue *queue, const tb_event *sample) {
