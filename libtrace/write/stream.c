@@ -151,11 +151,14 @@ static bool discard_if_unbound(tb_stream *stream) {
     return is_unbound;
 }
 
-/* A busy stream has slots to be sealed, and its thread need not wait for that. */
+/* A busy stream has slots to be sealed, and its thread need not wait for that, unless it has
+ * refusals that the journal does not know of. */
 static bool leave_to_sealer(tb_stream *stream) {
     lane *sealer = stream->sealer;
-    if (stream->turn <= 1 || sealer->thread_state != THREAD_RUNNING || sealer->owner->retry_at)
+    if (stream->turn <= 1 || stream->interrupted || sealer->thread_state != THREAD_RUNNING ||
+        sealer->owner->retry_at)
         return false;
+    stream->busy = true; /* as in a write: the lane must not take the slot back meanwhile */
     stream_hand_over(stream);
     unlist(stream);
     stream->free_when_closed = true;

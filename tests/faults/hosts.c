@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <unistd.h>
@@ -121,6 +122,32 @@ static void count_a_write(int number) {
     REQUIRE(status == TB_OK || status == TB_DROPPED);
     ++*(status == TB_OK ? &accepted : &refused);
     signals += number != 0;
+}
+
+static char *guarded_page;
+
+static void refuse_and_unguard(int number) {
+    (void)number;
+    REQUIRE(tb_counter(shared_stream, 1, 1, 7) == TB_DROPPED);
+    mprotect(guarded_page, 1, PROT_READ);
+}
+
+static void refuse_once_and_close(void) {
+    script_open((tb_writer_options){0});
+    pen_write_many(pen_open(0, 0), SOME_CALLS);
+    shared_stream = script.pens->stream;
+    guarded_page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    signal(SIGSEGV, refuse_and_unguard);
+    tb_stack stack = {(const uint64_t *)(void *)guarded_page, 1, 0};
+    REQUIRE(tb_sample(shared_stream, 1, 0, stack, 1) == TB_OK);
+    REQUIRE(tb_stream_close(shared_stream) == TB_OK);
+}
+
+TRIAL(refusal_outlives_a_death_after_the_close) {
+    script_reset(1, SOME_CALLS);
+    REQUIRE(await_child(start_child(refuse_once_and_close)) == 0);
+    tb_report report = check_result();
+    REQUIRE(report.verdict == TB_INTERRUPTED && report.dropped_events == 1);
 }
 
 TRIAL(handler_interrupts_a_write_to_its_stream) {
