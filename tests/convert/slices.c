@@ -109,6 +109,21 @@ Test(convert_slices, spans_open_at_any_depth_are_in_the_slice) {
            DEPTH);
 }
 
+Test(convert_slices, a_stream_costs_a_slice_no_more_than_is_stated) {
+    enum { STREAMS = 10000, KIB_A_STREAM = 10, KIB_BESIDES = 150000 };
+    if (SANITIZED) cr_skip_test("no limit of address space suits a sanitizer");
+    tb_writer *writer = open_writer("result");
+    for (uint64_t thread = 1; thread <= STREAMS; thread++) {
+        tb_stream *stream = open_thread(writer, "task", thread);
+        tb_enter_frame(stream, thread, 4096);
+        tb_exit(stream, thread + 1);
+        tb_stream_close(stream);
+    }
+    close_writer(writer);
+    expect(0, "ulimit -v %d; tbconvert result --to 1h -o slice",
+           STREAMS * KIB_A_STREAM + KIB_BESIDES);
+}
+
 Test(convert_slices, a_merge_doubles_nothing) {
     write_calls("one", 1, 800, 0);
     write_calls("two", 2, 800, WITH_CRASH);

@@ -9,15 +9,6 @@
 #include "support/harness.h"
 #include "support/specimen.h"
 
-/* A sanitizer reserves more address space than any limit could allow. */
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define SANITIZED 1
-#elif defined(__has_feature)
-#define SANITIZED (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer))
-#else
-#define SANITIZED 0
-#endif
-
 enum { MEGABYTE = 1 << 20, NEEDS_REPAIR = 4, FAILED = 8 };
 
 static forge job;

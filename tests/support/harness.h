@@ -5,6 +5,15 @@
 #include <criterion/criterion.h>
 #include <stdint.h>
 
+/* A sanitizer reserves more address space than any limit could allow. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define SANITIZED 1
+#elif defined(__has_feature)
+#define SANITIZED (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer))
+#else
+#define SANITIZED 0
+#endif
+
 /* For a suite's .init and .fini: an empty working directory, with the built tools on PATH. The
  * environment gets TOP (the source tree) and BUILT (the build directory). */
 void scratch_enter(void);

@@ -58,16 +58,14 @@ void stack_exit(span_stack *stack, const trace_event *exit) {
 }
 
 uint32_t stack_pass_calls(span_stack *stack, const tb_batch *batch, uint32_t from) {
-    enum { MOST_CALLS = 1024 };
     if (stack->suspended) return from;
-    ARRAY_RESERVE(stack->spans, MOST_CALLS);
+    ARRAY_RESERVE(stack->spans, 1);
     stacked_span *bottom = stack->spans.items, *above = bottom + stack->spans.count;
     uint64_t latest = stack->clock;
     uint32_t to = from;
-    for (uint32_t end = (uint32_t)smaller(batch->count, from + MOST_CALLS);
-         to < end && batch->times[to] >= latest; latest = batch->times[to++]) {
+    for (; to < batch->count && batch->times[to] >= latest; latest = batch->times[to++]) {
         const tb_site *site = &batch->sites[batch->site_of[to]];
-        if (site->type == TB_ENTER)
+        if (site->type == TB_ENTER && above < bottom + stack->spans.capacity)
             *above++ = (stacked_span){{batch->times[to], site->frame, site->name}, 1, true};
         else if (site->type == TB_EXIT && above > bottom && above[-1].count == 1 &&
                  above[-1].wanted)
