@@ -16,11 +16,12 @@ extern vector_width vectors_in_use;
 #ifdef __x86_64__
 #define FEATURES_256 "avx2,bmi,bmi2,popcnt"
 #define FEATURES_512 FEATURES_256 ",avx512f,avx512bw,avx512dq,avx512vl,avx512vbmi"
+#define WITH_512 __attribute__((target(FEATURES_512)))
 #define VECTORIZED(type, name, parameters, arguments)                                              \
     __attribute__((target(FEATURES_256))) static type name##_256 parameters {                      \
         return name##_plainly arguments;                                                           \
     }                                                                                              \
-    __attribute__((target(FEATURES_512))) static type name##_512 parameters {                      \
+    WITH_512 static type name##_512 parameters {                                                   \
         return name##_plainly arguments;                                                           \
     }                                                                                              \
     static type name parameters {                                                                  \

@@ -1,5 +1,7 @@
 #include "format/journal.h"
 
+#include "base/lanes.h"
+
 #define MAGIC UINT64_C(0x0a1a0a0d4a4254f7) /* F7 "TBJ" CR LF SUB LF */
 
 uint64_t boot_hash(const char *boot_id) {
@@ -53,9 +55,28 @@ uint64_t slot_seed(uint64_t file_id, const slot_start *start) {
     return checksum(cursor_over(words + SLOT_COMMIT, (SLOT_SEALED - SLOT_COMMIT) * WORD));
 }
 
+#ifdef __x86_64__
+/* commit_hash_add for whole vectors. Gives how many words that was. */
+WITH_512 static size_t add_vectors(commit_hash *hash, const uint64_t *words, size_t count) {
+    lanes sums = {0}, keys = hash->key + COMMIT_KEY_STEP * (lanes){0, 1, 2, 3, 4, 5, 6, 7}, own;
+    size_t done = 0;
+    for (; done + LANES <= count; done += LANES, keys += COMMIT_KEY_STEP * LANES) {
+        memcpy(&own, words + done, sizeof own);
+        sums += lanes_folded_product(own ^ hash->seed, keys);
+    }
+    for (size_t k = 0; k < LANES; k++) hash->sum += sums[k];
+    hash->key = keys[0];
+    return done;
+}
+#endif
+
 uint64_t commit_extend(uint64_t commit, uint64_t seed, const uint64_t *records, size_t length) {
     size_t start = commit & COMMIT_LENGTH, i = start;
     commit_hash hash = commit_hash_from(seed, start);
+#ifdef __x86_64__
+    if (vectors_in_use == VECTORS_512 && i + LAP <= length)
+        i += add_vectors(&hash, records + i, length - i);
+#endif
 #pragma GCC unroll 8
     for (; i < length; i++) commit_hash_add(&hash, le64toh(records[i]));
     return commit_with(commit, hash, i - start);

@@ -90,14 +90,17 @@ typedef struct {
     uint64_t seed, key, sum;
 } commit_hash;
 
+enum { COMMIT_KEY_STEP = 2 };
+
 /* For the words from `index` on. */
 static ALWAYS_INLINE commit_hash commit_hash_from(uint64_t seed, uint64_t index) {
-    return (commit_hash){seed, UINT64_C(0x9e3779b97f4a7c15) + 2 * index, 0};
+    return (commit_hash){seed, UINT64_C(0x9e3779b97f4a7c15) + COMMIT_KEY_STEP * index, 0};
 }
 
 static ALWAYS_INLINE void commit_hash_add(commit_hash *hash, uint64_t word) {
     uint128 product = (uint128)(word ^ hash->seed) * hash->key;
-    uint64_t sum = hash->sum + ((uint64_t)product ^ (uint64_t)(product >> 64)), key = hash->key + 2;
+    uint64_t sum = hash->sum + ((uint64_t)product ^ (uint64_t)(product >> 64));
+    uint64_t key = hash->key + COMMIT_KEY_STEP;
     __asm__("" : "+r"(sum)); /* or gcc puts the products off, and spills them, */
     __asm__("" : "+r"(key)); /* and counts the key in 128 bits */
     *hash = (commit_hash){hash->seed, key, sum};

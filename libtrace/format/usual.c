@@ -1,6 +1,8 @@
 #include "format/usual.h"
 
-enum { USUAL_COUNT = 3, LEAST_DELTAS = 64, SAMPLES = 256, CODES_IN_A_BYTE = 4 };
+#include "base/vectors.h"
+
+enum { USUAL_COUNT = 3, LEAST_DELTAS = 64, SAMPLES = 256, CODES_IN_A_BYTE = 4, MOVED_BLINDLY = 2 };
 
 /* The low bit of each code that is 0, among the first `count`. */
 static uint64_t others_among(uint64_t codes, size_t count) {
@@ -23,42 +25,61 @@ static bool choose(const uint8_t *deltas, size_t count, uint8_t usual[USUAL_COUN
     return covered >= SAMPLES - SAMPLES / 4;
 }
 
-/* Sixteen at a time, in the vectors that every processor has. */
-static ALWAYS_INLINE uint64_t pack(const uint8_t *deltas, const uint8_t usual[USUAL_COUNT]) {
-    typedef uint8_t bytes __attribute__((vector_size(16)));
-    typedef uint64_t words __attribute__((vector_size(16)));
-    uint64_t packed = 0;
-#pragma GCC unroll 2
-    for (size_t i = 0; i < USUAL_STRIDE; i += sizeof(bytes)) {
-        bytes own;
-        memcpy(&own, deltas + i, sizeof own);
-        words codes =
-            (words)(((own == usual[0]) & 1) | ((own == usual[1]) & 2) | ((own == usual[2]) & 3));
-        codes = (words){le64toh(codes[0]), le64toh(codes[1])};
-        codes |= codes >> 6;
-        codes = (codes | codes >> 12) & UINT64_C(0xff000000ff);
-        codes |= codes >> 24;
-        packed |= ((codes[0] & 0xffff) | (codes[1] & 0xffff) << 16) << 2 * i;
+static ALWAYS_INLINE void pack_lap(uint8_t *restrict packed, const uint8_t *restrict deltas,
+                                   const uint8_t usual[USUAL_COUNT]) {
+    uint8_t codes[LAP];
+    uint32_t fours[LAP / CODES_IN_A_BYTE];
+    for (size_t k = 0; k < LAP; k++)
+        codes[k] = (deltas[k] == usual[0] ? 1 : 0) | (deltas[k] == usual[1] ? 2 : 0) |
+                   (deltas[k] == usual[2] ? 3 : 0);
+    memcpy(fours, codes, sizeof codes);
+    for (size_t k = 0; k < COUNT_OF(fours); k++) {
+        uint32_t four = le32toh(fours[k]);
+        four |= four >> 6;
+        fours[k] = four | four >> 12;
     }
-    return packed;
+    for (size_t k = 0; k < COUNT_OF(fours); k++) packed[k] = (uint8_t)fours[k];
 }
 
-void usual_encode(sink *out, sink *deltas) {
-    size_t count = sink_size(deltas);
-    uint8_t usual[USUAL_COUNT], *all = deltas->start, *kept = all;
-    if (count < LEAST_DELTAS || !choose(all, count, usual)) return;
-    sink_bytes(out, usual, sizeof usual);
-    const uint8_t own[] = {usual[0], usual[1], usual[2]}; /* which the stores cannot change */
-    sink words = *out;
-    for (size_t i = 0; i < count; i += USUAL_STRIDE) {
-        uint64_t codes = pack(all + i, own);
-        if (count - i < USUAL_STRIDE) codes &= (UINT64_C(1) << 2 * (count - i)) - 1;
-        sink_fixed(&words, codes, sizeof codes);
-        for (uint64_t others = others_among(codes, count - i); others; others &= others - 1)
-            *kept++ = all[i + (size_t)__builtin_ctzll(others) / 2];
+/* The low bits of `others` say which deltas to keep. The first few are moved whether they exist or
+ * not, because a processor cannot predict how many there are. */
+static ALWAYS_INLINE uint8_t *keep(uint8_t *kept, const uint8_t *deltas, uint64_t others) {
+#pragma GCC unroll 2
+    for (int k = 0; k < MOVED_BLINDLY; k++, others &= others - 1) {
+        *kept = deltas[(size_t)__builtin_ctzll(others | UINT64_C(1) << 63) / 2];
+        kept += others != 0;
     }
-    *out = words;
-    deltas->at = kept;
+    for (; others; others &= others - 1) *kept++ = deltas[(size_t)__builtin_ctzll(others) / 2];
+    return kept;
+}
+
+/* Moves the other deltas to the front, and gives their end. */
+static ALWAYS_INLINE uint8_t *pack_plainly(uint8_t *packed, uint8_t *deltas, size_t count,
+                                           const uint8_t *usual) {
+    const uint8_t own[] = {usual[0], usual[1], usual[2]}; /* which the stores cannot change */
+    for (size_t i = 0; i < count; i += LAP) pack_lap(packed + i / CODES_IN_A_BYTE, deltas + i, own);
+    uint8_t *kept = deltas;
+    for (size_t i = 0; i < count; i += USUAL_STRIDE) {
+        uint64_t codes;
+        memcpy(&codes, packed + i / CODES_IN_A_BYTE, sizeof codes);
+        kept = keep(kept, deltas + i, others_among(le64toh(codes), count - i));
+    }
+    return kept;
+}
+
+VECTORIZED(uint8_t *, pack, (uint8_t * packed, uint8_t *deltas, size_t count, const uint8_t *usual),
+           (packed, deltas, count, usual))
+
+void usual_encode(sink *out, sink *deltas) {
+    size_t count = sink_size(deltas), words = (count + USUAL_STRIDE - 1) / USUAL_STRIDE;
+    uint8_t usual[USUAL_COUNT];
+    if (count < LEAST_DELTAS || !choose(deltas->start, count, usual)) return;
+    sink_bytes(out, usual, sizeof usual);
+    if (!sink_has_room(out, (count + LAP) / CODES_IN_A_BYTE)) return;
+    memset(deltas->at, *usual,
+           LAP); /* so that the unused codes do not depend on an earlier block */
+    deltas->at = pack(out->at, deltas->start, count, usual);
+    out->at += words * sizeof(uint64_t);
 }
 
 bool usual_decode(cursor *in, cursor *others, uint8_t *deltas, size_t count) {

@@ -8,7 +8,7 @@
 enum { USUAL_STRIDE = 32 }; /* deltas to a word of codes */
 
 /* Leaves only the other deltas in `deltas`, or changes nothing if that is not worth it. Both need
- * room for a stride more. */
+ * room for a lap more. */
 void usual_encode(sink *out, sink *deltas);
 
 /* Gives back all `count` deltas. `deltas` has room for a stride more. */

@@ -2,6 +2,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
+#include "base/vectors.h"
 #include "damage/image.h"
 #include "format/block_builder.h"
 #include "format/definition.h"
@@ -153,8 +154,7 @@ Test(decoders, usual_deltas_of_any_count_come_back) {
     enum { MOST = 200 };
     uint64_t random = 1;
     for (size_t count = 64; count <= MOST; count++) {
-        uint8_t given[MOST], deltas[MOST + USUAL_STRIDE] = {0}, codes[MOST],
-                                           back[MOST + USUAL_STRIDE];
+        uint8_t given[MOST], deltas[MOST + LAP] = {0}, codes[MOST], back[MOST + USUAL_STRIDE];
         for (size_t i = 0; i < count; i++) /* also fewer than three usual ones, and 0 among them */
             given[i] =
                 (uint8_t)(i % 13 || count % 5 == 0 ? next_random(&random) % (1 + count % 3) * 127

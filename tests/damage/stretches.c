@@ -1,4 +1,4 @@
-/* Short records that are passed in laps, at each vector width, against the same ones one by one. */
+/* What the sealer does in vectors, at each width, against the same records one by one. */
 #include "base/vectors.h"
 #include "format/block_builder.h"
 #include "support/harness.h"
@@ -7,7 +7,7 @@ enum { SLOTS = 4, WORDS = LARGE_SLOT / WORD - SLOT_HEADER_WORDS };
 
 /* Each is out of 1,000 records. */
 typedef struct {
-    uint64_t exits, wide_deltas, instants, labels;
+    uint64_t exits, wide_deltas, instants, labels, usual_deltas;
 } mix;
 
 static uint64_t random_record(mix shares, uint64_t *random) {
@@ -23,6 +23,7 @@ static uint64_t random_record(mix shares, uint64_t *random) {
     unsigned bits = next_random(random) % 1000 < shares.wide_deltas
                         ? 1 + (unsigned)(next_random(random) % delta_bits(tag))
                         : 7;
+    if (next_random(random) % 1000 < shares.usual_deltas) bits = 1;
     word = short_record(tag, tag == TAG_EXIT ? 0 : label + 1, next_random(random) % (1U << bits));
     return htole64(word);
 }
@@ -47,9 +48,10 @@ static uint64_t sum_of_blocks(const uint64_t *words, size_t at_once) {
 }
 
 Test(stretches, give_the_same_bytes_at_every_width) {
-    static const mix mixes[] = {{500, 0, 0, 20},      {500, 5, 0, 3000}, {500, 1000, 0, 20},
-                                {0, 10, 0, 1 << 30},  {1000, 10, 0, 1},  {490, 10, 10, 200},
-                                {510, 300, 100, 200}, {500, 0, 1, 1}};
+    static const mix mixes[] = {{500, 0, 0, 20, 0},      {500, 5, 0, 3000, 900},
+                                {500, 1000, 0, 20, 0},   {0, 10, 0, 1 << 30, 0},
+                                {1000, 10, 0, 1, 990},   {490, 10, 10, 200, 800},
+                                {510, 300, 100, 200, 0}, {500, 0, 1, 1, 1000}};
     static uint64_t words[SLOTS * WORDS];
     const vector_width widest = vectors_in_use;
     uint64_t random = 1;
@@ -61,5 +63,25 @@ Test(stretches, give_the_same_bytes_at_every_width) {
             cr_assert_eq(sum_of_blocks(words, WORDS), one_by_one, "mix %zu, width %d", k, width);
             cr_assert_eq(sum_of_blocks(words, 2 * LAP + 1), one_by_one, "mix %zu in pieces", k);
         }
+    }
+}
+
+Test(stretches, have_the_same_commit_word_at_every_width) {
+    uint64_t words[3 * LAP], commits[1 + 3 * LAP], random = 1, seed = next_random(&random);
+    commits[0] = commit_empty(seed);
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        /* Runs of ones make the product carry. */
+        uint64_t word = i % 3 ? next_random(&random) * next_random(&random) : ~seed ^ i / 6;
+        commit_hash hash = commit_hash_from(seed, i);
+        commit_hash_add(&hash, word);
+        words[i] = htole64(word);
+        commits[i + 1] = commit_with(commits[i], hash, 1);
+    }
+    for (int width = (int)vectors_in_use; width >= 0; width--) {
+        vectors_in_use = (vector_width)width;
+        for (size_t from = 0; from < COUNT_OF(commits); from += 5)
+            for (size_t to = from; to < COUNT_OF(commits); to++)
+                if (commit_extend(commits[from], seed, words, to) != commits[to])
+                    cr_assert_fail("words %zu to %zu, width %d", from, to, width);
     }
 }
