@@ -4,7 +4,8 @@ PACKAGES_full += $(PRELOAD_PACKAGES) $(MPI_PACKAGES)
 PACKAGES_demo += $(PRELOAD_PACKAGES)
 PACKAGES_test += $(PRELOAD_PACKAGES) $(MPI_PACKAGES) clang linux-perf util-linux
 PACKAGES_bench += $(PACKAGES_bench-record)
-PACKAGES_bench-record += $(PRELOAD_PACKAGES) libdw-dev duktape-dev libstb-dev uftrace linux-perf jq
+PACKAGES_bench-record += $(PRELOAD_PACKAGES) libdw-dev duktape-dev libstb-dev uftrace linux-perf jq \
+	g++ nlohmann-json3-dev
 
 TOOLS += tbrecord
 TOOL_SOURCES += $(wildcard tools/record/*.c tools/record/*/*.c)

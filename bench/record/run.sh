@@ -20,6 +20,8 @@ compile() { # NAME FLAGS...
     [ "images-$name" -nt "$workloads/images.c" ] ||
         cc -O2 -g "$@" -DSTB_IMAGE_IMPLEMENTATION -DSTB_IMAGE_WRITE_IMPLEMENTATION \
             "$workloads/images.c" -lm -o "images-$name"
+    [ "documents-$name" -nt "$workloads/documents.cpp" ] ||
+        c++ -O2 -g "$@" "$workloads/documents.cpp" -o "documents-$name"
 }
 
 declare -A cpu wall bytes
@@ -95,6 +97,7 @@ if [ "${ONLY:-calls}" = calls ]; then
     compile traced -finstrument-functions
     calls script 20
     calls images 20
+    calls documents 20
 fi
 if [ "${ONLY:-sampling}" = sampling ]; then
     compile sampled -fno-omit-frame-pointer
@@ -103,6 +106,7 @@ if [ "${ONLY:-sampling}" = sampling ]; then
     sampling script 5000 999 1
     sampling images 200 999
     sampling images 1900 999 1
+    sampling documents 5000 999
     sampling script 900 4000
     sampling images 200 4000
 fi

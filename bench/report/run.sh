@@ -1,15 +1,16 @@
 #!/bin/bash
-# tbreport against uftrace report and perf report. Each peer records a JavaScript engine once, and
+# tbreport against uftrace report and perf report. Each peer records a program once, and
 # its recording is imported, so that both tools report on the very same run.
 source "$(dirname "$0")/common.sh"
 rounds=${ROUNDS:-5}
 enter_scratch
 
-compile() { # NAME FLAGS...
-    local program=$build/bench/report-$1 source=$top/bench/workloads/script.c
+compile() { # WORKLOAD VARIANT FLAGS...: sets `program`
+    local sources=("$top/bench/workloads/$1".c*)
+    program=$build/bench/report-$1-$2
     mkdir -p "$build/bench"
-    [ "$program" -nt "$source" ] ||
-        cc -O2 -g "${@:2}" -I/usr/share/duktape "$source" /usr/share/duktape/duktape.c -lm -o "$program"
+    [ "$1" != script ] || sources+=(-I/usr/share/duktape /usr/share/duktape/duktape.c)
+    [ "$program" -nt "${sources[0]}" ] || cc -O2 -g "${@:3}" "${sources[@]}" -lm -lstdc++ -o "$program"
 }
 
 # uftrace prints times to three decimals of their unit, and cuts off the rest.
@@ -30,17 +31,18 @@ same_calls() {
              END { exit wrong || left }' - theirs.out
 }
 
-against_uftrace() {
-    compile traced -finstrument-functions
-    uftrace record --no-libcall --no-event -d uftrace.data report-traced 4
-    uftrace dump --chrome -d uftrace.data >calls.json
+# Names stay mangled: uftrace gives overloads one name, and then counts nested ones twice.
+against_uftrace() { # WORKLOAD SIZE
+    compile "$1" traced -finstrument-functions
+    uftrace record --no-libcall --no-event -d uftrace.data "$program" "$2" >errors
+    uftrace dump --demangle=no --chrome -d uftrace.data >calls.json
     tbconvert calls.json -o calls 2>errors && rm calls.json
     for ((round = 0; round < rounds; round++)); do
-        measure theirs uftrace report --no-pager -d uftrace.data
+        measure theirs uftrace report --demangle=no --no-pager -d uftrace.data
         measure ours tbreport --functions calls
         measure single tbreport --functions --jobs 1 calls
     done
-    echo "Calls: $(tbreport --json calls | jq .summary.events) events"
+    echo "Calls of $1: $(tbreport --json calls | jq .summary.events) events"
     require "every function has the same calls, self and total time" same_calls
     show theirs "uftrace report"
     show ours "tbreport --functions"
@@ -49,20 +51,21 @@ against_uftrace() {
     target "times less CPU time" "${cpu[theirs]} / ${cpu[ours]}" ">= 10"
 }
 
-# The tools differ in how they name a function that has several names, so only the program's own
-# are compared, and the number of all samples.
+# The tools differ in how they name a function that has several names, so only the program's C
+# functions are compared, and the number of all samples.
 same_samples() {
+    local own='^(duk|main$)'
     perf report --stdio -i perf.data --no-children -g none -F sample,dso,sym 2>errors |
-        awk '$1 ~ /^[0-9]+$/ { all += $1; if ($2 == "report-sampled" && $4 ~ /^duk/) { sub(/\..*/, "", $4); n[$4] += $1 } }
+        awk -v own="$own" '$1 ~ /^[0-9]+$/ { all += $1; if ($2 ~ /^report-/ && $4 ~ own) { sub(/\..*/, "", $4); n[$4] += $1 } }
              END { for (f in n) print f, n[f]; print "all", all }' | sort >expected
     tbreport --json --no-inline samples | jq -r '.functions[] | "\(.self_samples) \(.function)"' |
-        awk '$1 { all += $1; if ($2 ~ /^duk/) { sub(/\..*/, "", $2); n[$2] += $1 } }
+        awk -v own="$own" '$1 { all += $1; if ($2 ~ own) { sub(/\..*/, "", $2); n[$2] += $1 } }
              END { for (f in n) print f, n[f]; print "all", all }' | sort | diff expected -
 }
 
-against_perf() {
-    compile sampled -fno-omit-frame-pointer
-    perf record -q -N -g -e cpu-clock:u -F 10000 -o perf.data report-sampled 5000
+against_perf() { # WORKLOAD SIZE
+    compile "$1" sampled -fno-omit-frame-pointer
+    perf record -q -N -g -e cpu-clock:u -F 10000 -o perf.data "$program" "$2" >errors
     tbconvert perf.data -o samples 2>errors
     tbfinalize --quiet samples >errors 2>&1
     for ((round = 0; round < rounds; round++)); do
@@ -73,8 +76,8 @@ against_perf() {
         measure profile_alone tbreport --functions --jobs 1 samples
         measure folded tbreport --folded samples
     done
-    echo "Samples: $(tbreport --json samples | jq .summary.events)"
-    require "every function of the program has the same samples" same_samples
+    echo "Samples of $1: $(tbreport --json samples | jq .summary.events)"
+    require "every C function of the program has the same samples" same_samples
     show perf "perf report --stdio"
     show flat "the same with --no-children -g none"
     show totals "the same with -g none, which has totals too"
@@ -88,6 +91,18 @@ against_perf() {
     compare profile_alone "the same on one thread" flat "the same"
 }
 
-[ "${ONLY:-uftrace}" != uftrace ] || against_uftrace
-[ "${ONLY:-perf}" != perf ] || against_perf
+afresh() { # COMMAND...
+    cpu=() wall=()
+    rm -rf uftrace.data perf.data calls samples
+    "$@"
+}
+
+if [ "${ONLY:-uftrace}" = uftrace ]; then
+    afresh against_uftrace script 4
+    afresh against_uftrace documents 4
+fi
+if [ "${ONLY:-perf}" = perf ]; then
+    afresh against_perf script 5000
+    afresh against_perf documents 40000
+fi
 exit $missed

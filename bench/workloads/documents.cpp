@@ -1,12 +1,14 @@
 // A C++ program of many small functions (nlohmann/json): it builds, prints, parses and compares
-// documents. The library is not tuned on this one.
+// documents. The library is not tuned on this one. Usage: documents [ROUNDS]
+#include <climits>
 #include <cstdio>
+#include <cstdlib>
 #include <nlohmann/json.hpp>
 #include <random>
 
-int main() {
+int main(int argc, char **argv) {
     std::minstd_rand random(1);
-    for (;;) {
+    for (long rounds = argc > 1 ? std::atol(argv[1]) : LONG_MAX; rounds; rounds--) {
         nlohmann::json orders;
         for (unsigned i = 0; i < 40; i++) {
             nlohmann::json order = {{"id", random()}, {"customer", std::to_string(random() % 999)}};
