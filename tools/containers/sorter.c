@@ -38,9 +38,13 @@ struct sort_scan {
 };
 
 static inline int compare(const sort_record *a, const sort_record *b) {
-    for (size_t i = 0, count = whole_words(smaller(a->key_size, b->key_size)); i < count; i++)
+    enum { FEW_WORDS = 8 }; /* most keys differ in these; call paths can share kilobytes */
+    size_t count = whole_words(smaller(a->key_size, b->key_size)), few = smaller(count, FEW_WORDS);
+    for (size_t i = 0; i < few; i++)
         if (a->words[i] != b->words[i]) return be64toh(a->words[i]) < be64toh(b->words[i]) ? -1 : 1;
-    return (a->key_size > b->key_size) - (a->key_size < b->key_size);
+    int order =
+        count > few ? memcmp(a->words + few, b->words + few, (count - few) * sizeof *a->words) : 0;
+    return order ? order : (a->key_size > b->key_size) - (a->key_size < b->key_size);
 }
 
 static sort_record *record_at(const sorter *sorting, size_t offset) {
