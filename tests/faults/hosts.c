@@ -137,7 +137,7 @@ static void refuse_once_and_close(void) {
     pen_write_many(pen_open(0, 0), SOME_CALLS);
     shared_stream = script.pens->stream;
     guarded_page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    signal(SIGSEGV, refuse_and_unguard);
+    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = refuse_and_unguard}, NULL);
     tb_stack stack = {(const uint64_t *)(void *)guarded_page, 1, 0};
     REQUIRE(tb_sample(shared_stream, 1, 0, stack, 1) == TB_OK);
     REQUIRE(tb_stream_close(shared_stream) == TB_OK);
