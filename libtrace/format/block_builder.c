@@ -206,6 +206,7 @@ static void apply_stretch(block_builder *builder, const uint64_t *words) {
     note_time(&builder->run, line->time += end.time);
     if (line->time < start) note_time(&builder->run, 0), note_time(&builder->run, UINT64_MAX);
     for (int32_t depth = 0; depth > end.lowest; depth--) close_span(builder);
+    if (end.depth == end.lowest) return; /* and the track may have no array yet */
     stretch_open_spans(&builder->walk, words, start, line->spans.items + line->spans.count);
     line->spans.count += (size_t)(end.depth - end.lowest);
 }
