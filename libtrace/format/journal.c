@@ -1,6 +1,6 @@
 #include "format/journal.h"
 
-#include "base/lanes.h"
+#include "base/wide_words.h"
 
 #define MAGIC UINT64_C(0x0a1a0a0d4a4254f7) /* F7 "TBJ" CR LF SUB LF */
 
@@ -58,13 +58,14 @@ uint64_t slot_seed(uint64_t file_id, const slot_start *start) {
 #ifdef __x86_64__
 /* commit_hash_add for whole vectors. Gives how many words that was. */
 WITH_512 static size_t add_vectors(commit_hash *hash, const uint64_t *words, size_t count) {
-    lanes sums = {0}, keys = hash->key + COMMIT_KEY_STEP * (lanes){0, 1, 2, 3, 4, 5, 6, 7}, own;
+    wide_words sums = {0},
+               keys = hash->key + COMMIT_KEY_STEP * (wide_words){0, 1, 2, 3, 4, 5, 6, 7}, own;
     size_t done = 0;
-    for (; done + LANES <= count; done += LANES, keys += COMMIT_KEY_STEP * LANES) {
+    for (; done + WIDE_WORDS <= count; done += WIDE_WORDS, keys += COMMIT_KEY_STEP * WIDE_WORDS) {
         memcpy(&own, words + done, sizeof own);
-        sums += lanes_folded_product(own ^ hash->seed, keys);
+        sums += wide_folded_product(own ^ hash->seed, keys);
     }
-    for (size_t k = 0; k < LANES; k++) hash->sum += sums[k];
+    for (size_t k = 0; k < WIDE_WORDS; k++) hash->sum += sums[k];
     hash->key = keys[0];
     return done;
 }

@@ -76,8 +76,7 @@ void usual_encode(sink *out, sink *deltas) {
     if (count < LEAST_DELTAS || !choose(deltas->start, count, usual)) return;
     sink_bytes(out, usual, sizeof usual);
     if (!sink_has_room(out, (count + LAP) / CODES_IN_A_BYTE)) return;
-    memset(deltas->at, *usual,
-           LAP); /* so that the unused codes do not depend on an earlier block */
+    memset(deltas->at, *usual, LAP); /* or unused codes would depend on an earlier block */
     deltas->at = pack(out->at, deltas->start, count, usual);
     out->at += words * sizeof(uint64_t);
 }

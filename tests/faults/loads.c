@@ -88,7 +88,7 @@ TRIAL(many_busy_threads) {
 }
 
 TRIAL(idle_streams_give_their_slots_back) {
-    enum { IDLE = 100, PAST_A_HOME = 400, MOST_CALLS = 100000 };
+    enum { IDLE = 100, MOST_CALLS = 100000 };
     seam.skips_syncs = true;
     for (unsigned round = 0; round < 2; round++) {
         trying("round %u", round);

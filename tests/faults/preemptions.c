@@ -7,7 +7,7 @@
 #include "faults/seam.h"
 
 #if defined(__x86_64__) && !INSTRUMENTED
-enum { TRAP_FLAG = 0x100, RIVALS = 40, PAST_A_HOME = 400, MOST_NAPS = 30 };
+enum { TRAP_FLAG = 0x100, RIVALS = 40, MOST_NAPS = 30 };
 
 static _Atomic unsigned steps_left;
 static _Atomic bool rivals_may_start, rivals_are_done;

@@ -48,6 +48,8 @@ fate pen_write(pen *own);
 /* The fate of each of its calls. */
 uint8_t *pen_fates(const pen *own);
 
+enum { PAST_A_HOME = 400 }; /* calls that make a stream borrow a large slot */
+
 /* So many calls, or up to `most_calls`. */
 void pen_write_many(pen *own, uint64_t count);
 

@@ -206,7 +206,8 @@ static bool write_if_call(otf2_import *import, const otf2_event *record) {
             ? tb_exit(import->stream, import->time)
             : tb_enter(import->stream, import->time,
                        otf2_import_name(import, KIND_REGION, take_compressed(&body, 4)));
-    return status == TB_OK || !pass_wrote(import->pass, status);
+    pass_wrote(import->pass, status);
+    return true;
 }
 
 void otf2_translate(void *context, const otf2_event *record) {
