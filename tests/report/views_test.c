@@ -136,6 +136,27 @@ Test(report_views, text_from_a_trace_stays_text) {
     expect_json("result", ".functions[1].function", "a;b\n\x1b[2J\\xff");
 }
 
+Test(report_views, text_is_escaped_wherever_in_a_long_name_it_needs_to_be) {
+    enum { SIZE = 40 };
+    const char *odd = "\x1f\x7f\x80\"\\<";
+    trace t = trace_open("result", -1);
+    for (size_t i = 0; i < SIZE * strlen(odd); i++) {
+        char name[SIZE + 1] = "";
+        memset(name, '~', SIZE);
+        name[i % SIZE] = odd[i / SIZE];
+        tb_enter(t.stream, 2 * i, tb_intern(t.writer, name));
+        tb_exit(t.stream, 2 * i + 1);
+    }
+    trace_close(t);
+    const char *counted = "tr -d '~' | LC_ALL=C sort | uniq -c | tr -s ' \\n' ' '";
+    cr_assert_str_eq(expect(0, "tbreport --folded result | %s", counted),
+                     " 40 \" 1 40 < 1 40 \\ 1 40 \\x1f 1 40 \\x7f 1 40 \\x80 1 ");
+    cr_assert_str_eq(
+        expect(0, "tbreport --json result | grep -o '\"function\":[^,]*' | cut -c12- | %s",
+               counted),
+        " 40 \"\\\"\" 40 \"\\\\\" 40 \"\\\\x80\" 40 \"\\u001f\" 40 \"\\u003c\" 40 \"\\u007f\" ");
+}
+
 Test(report_views, an_empty_result_and_wrong_requests) {
     trace_close(trace_open("result", -1));
     assert_contains(expect(0, "tbreport result"), "0 events");

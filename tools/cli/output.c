@@ -154,13 +154,29 @@ static size_t put_character(output *out, tb_bytes text, bool json) {
     return size;
 }
 
-static void put_escaped(output *out, tb_bytes text, bool json) {
+typedef signed char letters __attribute__((vector_size(16)));
+
+/* For one signed character or for many. Bytes past ASCII are negative. */
+#define NEEDS_A_LOOK(c, json)                                                                      \
+    (((c) < ' ') | ((c) > '~') | ((json) ? ((c) == '"') | ((c) == '\\') | ((c) == '<') : (c) < ' '))
+
+/* How many bytes at the start of `text` can be put as they are. */
+static inline size_t plain_size(tb_bytes text, bool json) {
+    size_t size = 0;
+    for (letters some; text.size - size >= sizeof some; size += sizeof some) {
+        uint64_t halves[2];
+        memcpy(&some, text.data + size, sizeof some);
+        some = NEEDS_A_LOOK(some, json);
+        memcpy(halves, &some, sizeof halves);
+        if (halves[0] | halves[1]) break;
+    }
+    while (size < text.size && !NEEDS_A_LOOK((signed char)text.data[size], json)) size++;
+    return size;
+}
+
+static inline void put_escaped(output *out, tb_bytes text, bool json) {
     while (text.size) {
-        size_t size = 0;
-        for (; size < text.size; size++) {
-            unsigned char c = (unsigned char)text.data[size];
-            if (c < ' ' || c > '~' || (json && (c == '"' || c == '\\' || c == '<'))) break;
-        }
+        size_t size = plain_size(text, json);
         if (size)
             put_bytes(out, text.data, size);
         else

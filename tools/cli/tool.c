@@ -17,6 +17,9 @@ static void print_version(FILE *file, struct argp_state *state) {
 }
 
 void tool_parse(const struct argp *parser, int argc, char **argv, unsigned flags, void *input) {
+    /* With stdio's own 4 KiB, each flush of an output is two writes, and neither is aligned. */
+    static char buffer[OUTPUT_CAPACITY];
+    if (!isatty(STDOUT_FILENO)) setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
     argp_program_version_hook = print_version;
     argp_err_exit_status = STATUS_USAGE;
     argv[0] = program_invocation_short_name; /* getopt starts its messages with it */

@@ -14,7 +14,7 @@ enum {
     STREAMS,     /* owner, file id, stream id */
     ACTIVITY,    /* as STREAMS, then a column of the timeline: events, gaps */
     FUNCTIONS,   /* event, label, owner */
-    PATHS,       /* event, owner, each function from the root: self, cut */
+    PATHS,       /* event, owner, each function from the root; see path_rows.h */
     MESSAGES,    /* sender + 1, receiver + 1 */
     COLLECTIVES, /* "", label, owner */
     RANKED       /* only while printing; see ranking.c */
@@ -40,6 +40,7 @@ enum {
 enum { COST_SELF, COST_TOTAL, COST_CALLS, COST_CUT, COST_VALUES };
 enum { COST_SELF_WEIGHT = COST_CALLS, COST_TOTAL_WEIGHT = COST_CUT };             /* of samples */
 enum { COST_TIME = COST_SELF, COST_SENT = COST_TOTAL, COST_RECEIVED = COST_CUT }; /* collectives */
+enum { PATH_SELF, PATH_CUT, PATH_VALUES };
 enum { TRAFFIC_COUNT, TRAFFIC_BYTES, TRAFFIC_TIME, TRAFFIC_VALUES }; /* sent, then received */
 
 extern const row_shape findings_shapes[SORT_SECTIONS];

@@ -9,6 +9,9 @@
 
 enum { LEAST_THREAD_MEMORY = 32 << 20, THREAD_STACK = 1 << 20 };
 
+/* Each thread looks up all names again. For less of a trace than this, that outweighs its help. */
+enum { LEAST_THREAD_BYTES = 1 << 20 };
+
 typedef struct {
     const source *source;
     uint32_t parts;
@@ -206,8 +209,9 @@ uint64_t usable_cores(void) {
     return sched_getaffinity(0, sizeof cores, &cores) ? 1 : (uint64_t)CPU_COUNT(&cores);
 }
 
-static size_t count_threads(const request *asked) {
-    uint64_t threads = asked->jobs ? asked->jobs : usable_cores();
+static size_t count_threads(const request *asked, uint64_t bytes) {
+    uint64_t threads =
+        asked->jobs ? asked->jobs : smaller(usable_cores(), bytes / LEAST_THREAD_BYTES);
     return larger(1, smaller(threads, asked->reading.inputs.memory / LEAST_THREAD_MEMORY));
 }
 
@@ -230,11 +234,12 @@ static void share_out(plan *p) {
 
 void gather(survey *s) {
     if (!s->sources.count) return;
-    plan p = {.survey = s, .frame = survey_frame(s), .threads = count_threads(&s->asked)};
-    p.thread_memory = s->asked.reading.inputs.memory / 4 * 3 / p.threads;
+    plan p = {.survey = s, .frame = survey_frame(s)};
     p.files = tool_need(calloc(s->sources.count, sizeof *p.files));
     qsort(s->sources.items, s->sources.count, sizeof(source), largest_first);
     for (size_t i = 0; i < s->sources.count; i++) p.bytes += s->sources.items[i].report.bytes;
+    p.threads = count_threads(&s->asked, p.bytes);
+    p.thread_memory = s->asked.reading.inputs.memory / 4 * 3 / p.threads;
     share_out(&p);
     table *found = NULL;
     do {

@@ -41,15 +41,34 @@ static void extend_chain(profile *p, meaning *m, uint32_t id) {
     m->count++;
 }
 
-static void follow_locations(profile *p, const scope *where, meaning *m, uint32_t id) {
+/* What a location gives to a chain: a function or 0, and the location that it is inlined into. */
+typedef union {
+    struct {
+        uint32_t function, inlined_into;
+    };
+    uint64_t both;
+} chain_link;
+
+static chain_link look_up_link(profile *p, const scope *where, uint32_t location) {
     tb_definition d;
-    for (int step = 0; id && step < MOST_INLINED; step++, id = d.location.inlined_into) {
-        if (!tb_lookup(where->stream->file, TB_SECTION_LOCATIONS, id, &d)) return;
-        if (p->asked->no_inline && d.location.inlined_into) continue;
-        label what = {d.location.function, "", 0};
-        if (p->asked->view == VIEW_LINES)
-            what = (label){what.name, d.location.file, d.location.line};
-        if (*what.name) extend_chain(p, m, function_labelled(p, where, what));
+    if (!tb_lookup(where->stream->file, TB_SECTION_LOCATIONS, location, &d)) return (chain_link){0};
+    chain_link found = {.inlined_into = d.location.inlined_into};
+    label what = {d.location.function, "", 0};
+    if (p->asked->view == VIEW_LINES) what = (label){what.name, d.location.file, d.location.line};
+    if (*what.name && !(p->asked->no_inline && found.inlined_into))
+        found.function = function_labelled(p, where, what);
+    return found;
+}
+
+/* Many addresses share a location, whose name can take kilobytes. */
+static void follow_locations(profile *p, const scope *where, meaning *m, uint32_t location) {
+    for (int step = 0; location && step < MOST_INLINED; step++) {
+        uint64_t id = (uint64_t)where->id << 32 | location;
+        chain_link next = {.both = id_map_get(&p->locations, id)};
+        if (!next.both && (next = look_up_link(p, where, location)).both)
+            id_map_set(&p->locations, id, next.both);
+        if (next.function) extend_chain(p, m, next.function);
+        location = next.inlined_into;
     }
 }
 

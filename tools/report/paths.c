@@ -1,11 +1,8 @@
 /* Call paths, as folded stacks and as the page's flame graphs. */
+#include "report/path_rows.h"
 #include "report/views.h"
 
 enum { MOST_BOXES = 4000, MOST_BOX_NAME = 200, MOST_GRAPHS = 8 };
-
-static bool is_empty(const row *path) {
-    return !path->values[0] && !path->values[1];
-}
 
 /* Costs in different units do not belong in one graph. Spans sort first, and win. */
 static char *choose_event(const summary *s) {
@@ -14,9 +11,9 @@ static char *choose_event(const summary *s) {
     for (row *r = first_row(s->findings, PATHS); r; r = next_row(r)) {
         tb_bytes rest = row_fields(r);
         bool sampled = *take_text(&rest);
-        if (!r->values[0]) continue;
+        if (!r->values[PATH_SELF]) continue;
         if (key_replace(&event, taken(row_fields(r), rest))) sum = 0, events++;
-        sum = sampled ? sum + r->values[0] : UINT64_MAX;
+        sum = sampled ? sum + r->values[PATH_SELF] : UINT64_MAX;
         if (sum > most) most = sum, key_replace(&chosen, key_view(&event));
     }
     free(event.data);
@@ -26,36 +23,33 @@ static char *choose_event(const summary *s) {
     return chosen.data;
 }
 
-static void put_frame(output *out, const char *name, char after) {
-    while (*name) {
-        size_t size = strcspn(name, ";");
-        put_text(out, (tb_bytes){name, size});
-        name += size;
-        if (*name) put_char(out, ':'), name++;
+static void put_frame(output *out, tb_bytes name, char after) {
+    for (const char *stop; (stop = memchr(name.data, ';', name.size)); take_bytes(&name, 1)) {
+        put_text(out, take_bytes(&name, (size_t)(stop - name.data)));
+        put_char(out, ':');
     }
+    put_text(out, name);
     put_char(out, after);
 }
 
 uint64_t put_folded(const summary *s, output *out) {
     char *event = choose_event(s);
     uint64_t lines = 0;
-    for (row *r = event ? first_row(s->findings, PATHS) : NULL; r; r = next_row(r)) {
-        tb_bytes rest = row_fields(r);
-        if (strcmp(take_text(&rest), event) != 0 || !r->values[0]) continue;
-        owner who = take_owner(&rest);
+    path_scan path = {0};
+    while (event && path_scan_next(&path, s->findings)) {
+        if (strcmp(path.event, event) != 0 || !path.self) continue;
         if (s->asked->by) {
-            char *title = owner_title(who, s->asked->by);
-            put_frame(out, title, ';');
+            char *title = owner_title(path.who, s->asked->by);
+            put_frame(out, text_bytes(title), ';');
             free(title);
         }
-        while (rest.size) {
-            const char *name = take_text(&rest);
-            put_frame(out, name, rest.size ? ';' : ' ');
-        }
-        put_unsigned(out, r->values[0]);
+        for (size_t i = 0; i < path.names.count; i++)
+            put_frame(out, path.names.items[i], i + 1 < path.names.count ? ';' : ' ');
+        put_unsigned(out, path.self);
         put_char(out, '\n');
         lines++;
     }
+    path_scan_free(&path);
     free(event);
     return lines;
 }
@@ -99,19 +93,18 @@ static void close_boxes(flame_graph *g, size_t depth) {
     }
 }
 
-static void add_path(flame_graph *g, tb_bytes names, const uint64_t *values) {
-    size_t depth = 0;
-    for (; names.size; depth++) {
-        const char *name = take_text(&names);
+static void add_path(flame_graph *g, const path_scan *path) {
+    for (size_t depth = 0; depth < path->names.count; depth++) {
+        const char *name = path->names.items[depth].data;
         if (depth < g->open.count && !strcmp(name, g->path.data + g->open.items[depth].name_offset))
             continue;
         close_boxes(g, depth);
         *ARRAY_PUSH(g->open) = (box){.depth = depth, .name_offset = g->path.size};
         key_text(&g->path, name);
     }
-    if (!depth) return;
-    ARRAY_LAST(g->open)->total += values[0];
-    ARRAY_LAST(g->open)->cut += values[1];
+    if (!path->names.count) return;
+    ARRAY_LAST(g->open)->total += path->self;
+    ARRAY_LAST(g->open)->cut += path->cut;
 }
 
 /* Each box is [depth, name, total, cut], and follows those that it holds. */
@@ -142,24 +135,20 @@ void put_flame_graphs(const summary *s, output *out) {
     ARRAY_RESERVE(g.done, 0);
     unsigned graphs = 0;
     put(out, ",\n\"flames\":[");
-    row *r = first_row(s->findings, PATHS);
-    for (; r; r = next_row(r)) {
-        if (is_empty(r)) continue;
-        tb_bytes rest = row_fields(r);
-        take_text(&rest);
-        tb_bytes event = taken(row_fields(r), rest);
+    path_scan path = {0};
+    while (path_scan_next(&path, s->findings)) {
+        tb_bytes event = {path.event, strlen(path.event) + 1};
         if (g.event.size && bytes_compare(event, key_view(&g.event))) {
             if (++graphs == MOST_GRAPHS) break;
             put_flame_graph(&g, s->asked, out);
             put(out, ",\n");
         }
         key_replace(&g.event, event);
-        take_owner(&rest);
-        add_path(&g, rest, r->values);
+        add_path(&g, &path);
     }
     if (g.event.size) put_flame_graph(&g, s->asked, out);
     put_char(out, ']');
-    rows_stop(r);
+    path_scan_free(&path);
     free(g.event.data);
     free(g.path.data);
     free(g.open.items);

@@ -34,6 +34,8 @@ static void put_report(const summary *s, output *out) {
     uint64_t rows = put_lists(s, out);
     if (json) put(out, "}\n");
     if (json || s->asked->view == VIEW_SUMMARY) return;
+    output_flush(out);
+    fflush(out->file); /* so that no message lands inside a line */
     if (!rows) explain_emptiness(s->asked);
     if (s->dropped) tool_say("%ju events were dropped while recording", (uintmax_t)s->dropped);
     if (*s->missing_ranks) tool_say("ranks without events: %s", s->missing_ranks);

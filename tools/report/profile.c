@@ -1,5 +1,7 @@
 #include "report/profile.h"
 
+#include "report/path_rows.h"
+
 void profile_start(profile *p, const request *asked) {
     *p = (profile){.asked = asked};
     p->links = asked->view >= VIEW_FOLDED ? LINK_PATHS
@@ -11,7 +13,7 @@ void profile_start(profile *p, const request *asked) {
 
 size_t profile_memory(const profile *p) {
     size_t slots = p->function_of_key.capacity + p->node_of_call.capacity +
-                   p->meaning_of_frame.capacity + p->scopes.capacity;
+                   p->meaning_of_frame.capacity + p->scopes.capacity + p->locations.capacity;
     return p->keys.size + p->functions.count * sizeof(function) + p->nodes.count * sizeof(node) +
            p->meanings.count * sizeof(meaning) + p->chains.count * sizeof(uint32_t) +
            slots * sizeof(id_slot);
@@ -39,7 +41,15 @@ static tb_bytes join_key(key *k, key_parts parts) {
 }
 
 const char *profile_name(const profile *p, uint32_t id) {
-    return id ? split_key(profile_key(p, id)).label.name : "<root>";
+    return id ? profile_key(p, id).data + p->functions.items[id].name_offset : "<root>";
+}
+
+const char *profile_event(const profile *p, uint32_t id) {
+    return profile_key(p, id).data + 1;
+}
+
+tb_bytes profile_owner(const profile *p, uint32_t id) {
+    return split_key(profile_key(p, id)).owner;
 }
 
 uint32_t profile_function(profile *p, tb_bytes function_key) {
@@ -52,10 +62,14 @@ uint32_t profile_function(profile *p, tb_bytes function_key) {
         exit(STATUS_FAILED);
     }
     id_map_set(&p->function_of_key, hash, p->functions.count);
+    const char *name = split_key(function_key).label.name;
+    size_t length = strlen(name);
     *ARRAY_PUSH(p->functions) =
         (function){.key_offset = p->keys.size,
                    .key_size = (uint32_t)function_key.size,
-                   .name_size = (uint32_t)strlen(split_key(function_key).label.name) + 1};
+                   .name_offset = (uint32_t)(name - function_key.data),
+                   .name_size = (uint32_t)length + 1,
+                   .name_hash = p->links == LINK_PATHS ? id_of_bytes(0, name, length) : 0};
     key_bytes(&p->keys, function_key);
     return (uint32_t)p->functions.count - 1;
 }
@@ -94,41 +108,21 @@ static void add_pair(profile *p, const node *pair, table *findings) {
         table_add(findings, join_key(&p->scratch, parts), pair->costs.values);
 }
 
-static void add_path(profile *p, const node *leaf, table *findings) {
-    key_parts parts = split_key(profile_key(p, leaf->function));
-    const uint64_t *cost = leaf->costs.values;
-    uint64_t values[] = {cost[*parts.event && p->asked->by_weight ? COST_SELF_WEIGHT : COST_SELF],
-                         *parts.event ? 0 : cost[COST_CUT]};
-    if (!values[0] && !values[1]) return;
-    key_start(&p->scratch, PATHS);
-    key_text(&p->scratch, parts.event);
-    if (p->asked->by)
-        key_bytes(&p->scratch, parts.owner);
-    else
-        key_no_owner(&p->scratch);
-    const function *path[MOST_PATH_DEPTH + 1];
-    size_t depth = 0, name_offset = strlen(parts.event) + 2;
-    for (const node *n = leaf; n != p->nodes.items; n = &p->nodes.items[n->parent])
-        path[depth++] = &p->functions.items[n->function];
-    while (depth--)
-        key_bytes(&p->scratch, (tb_bytes){p->keys.data + path[depth]->key_offset + name_offset,
-                                          path[depth]->name_size});
-    table_add(findings, key_view(&p->scratch), values);
-}
-
 void profile_finish(profile *p, table *findings) {
     if (p->links != LINK_PAIRS && p->asked->view != VIEW_FOLDED)
         for (uint32_t id = 1; id < p->functions.count; id++)
             if (!is_free(&p->functions.items[id].costs))
                 table_add(findings, profile_key(p, id), p->functions.items[id].costs.values);
     for (const node *n = p->nodes.items + 1; n <= ARRAY_LAST(p->nodes); n++)
-        if (!is_free(&n->costs)) (p->links == LINK_PATHS ? add_path : add_pair)(p, n, findings);
+        if (p->links == LINK_PAIRS && !is_free(&n->costs)) add_pair(p, n, findings);
+    if (p->links == LINK_PATHS) path_rows_add(p, findings);
     if (p->unbound) findings_add_fact(findings, "unbound", "");
     if (p->unverified) findings_add_fact(findings, "unverified", "");
     void *arrays[] = {p->keys.data,          p->scratch.data,
                       p->functions.items,    p->nodes.items,
                       p->meanings.items,     p->chains.items,
                       p->scopes.slots,       p->function_of_key.slots,
-                      p->node_of_call.slots, p->meaning_of_frame.slots};
+                      p->node_of_call.slots, p->meaning_of_frame.slots,
+                      p->locations.slots};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) free(arrays[i]);
 }

@@ -17,7 +17,9 @@ typedef struct {
 typedef struct {
     costs costs;
     size_t key_offset; /* of its key in FUNCTIONS, within `keys` */
-    uint32_t key_size, name_size;
+    uint32_t key_size;
+    uint32_t name_offset, name_size; /* within its key, with the NUL */
+    uint64_t name_hash;              /* for paths */
 } function;
 
 /* A function under its caller's node (a path), or under its caller (a pair). Node 0 is the root. */
@@ -45,6 +47,7 @@ typedef struct {
     ARRAY_OF(meaning) meanings;
     ARRAY_OF(uint32_t) chains;
     id_map function_of_key, node_of_call, meaning_of_frame, scopes;
+    id_map locations;         /* see naming.c */
     size_t carried;           /* the memory that it started with */
     bool unbound, unverified; /* whether any address was */
 } profile;
@@ -64,6 +67,8 @@ static inline tb_bytes profile_key(const profile *p, uint32_t id) {
 }
 
 const char *profile_name(const profile *p, uint32_t id);
+const char *profile_event(const profile *p, uint32_t id);
+tb_bytes profile_owner(const profile *p, uint32_t id);
 
 /* A function of the same event and owner as `id`, under another name. */
 uint32_t profile_relative(profile *p, uint32_t id, const char *name);

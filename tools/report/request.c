@@ -40,8 +40,8 @@ static const struct argp_option options[] = {
     {"json", OPTION_JSON, NULL, 0, "Print one JSON object", 0},
     {"csv", OPTION_CSV, NULL, 0, "Print comma-separated values", 0},
     {NULL, 0, NULL, 0, "Resources:", 6},
-    {"jobs", OPTION_JOBS, "N", 0, "Use N threads (default: one a core, as far as --memory allows)",
-     0},
+    {"jobs", OPTION_JOBS, "N", 0,
+     "Use N threads (default: one a core, as far as --memory and the size allow)", 0},
     {0}};
 
 static grouping parse_grouping(struct argp_state *state, const char *text) {
