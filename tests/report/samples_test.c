@@ -69,6 +69,21 @@ Test(report_samples, equal_stacks_differ_by_the_mapping_of_their_time_and_by_bei
                      "<cut stack>;b+0x20;b+0x10 1\na+0x20;a+0x10 3\nb+0x20;b+0x10 3\n");
 }
 
+Test(report_samples, equal_stacks_differ_when_only_a_caller_is_mapped_again) {
+    trace t = trace_open("result", -1);
+    for (uint64_t i = 0; i < 2; i++) {
+        tb_module module = {
+            .time = 100 * i, .start = 0x1000, .end = 0x2000, .path = i ? "/b" : "/a"};
+        tb_define(t.writer, &(tb_definition){TB_SECTION_MODULES, .module = module}, NULL);
+    }
+    const uint64_t times[] = {10, 99, 100, 5, 200, 7, 8}, frames[] = {0x50, 0x1021};
+    for (uint32_t i = 0; i < sizeof times / sizeof *times; i++)
+        tb_sample(t.stream, times[i], 0, (tb_stack){frames, i < 5 ? 2 : 0, TB_STACK_EXACT}, 1 << i);
+    trace_close(t);
+    cr_assert_str_eq(expect(0, "tbreport --folded --weight result"),
+                     "<no stack> 96\na+0x20;0x50 11\nb+0x20;0x50 20\n");
+}
+
 Test(report_samples, a_profile_that_outgrows_the_memory_keeps_its_totals) {
     enum { LEAVES = 50000 };
     trace t = trace_open("result", -1);

@@ -57,7 +57,8 @@ static void collective_add(tally *t, const tb_event *event, uint64_t duration) {
 void event_add_waiting(tally *t, const timeline *line) {
     for (const queued_sample *sample; (sample = sample_queue_take(&t->waiting));) {
         tally_make_room(t);
-        samples_add(&t->sampled, &t->profile, line->stream, sample);
+        if (!samples_add(&t->sampled, &t->profile, line->stream, sample))
+            sample_queue_part(&t->waiting, sample);
     }
 }
 

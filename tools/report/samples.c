@@ -9,9 +9,9 @@ static void sample_leaves(costs *c, uint64_t samples, uint64_t weight) {
     c->values[COST_TOTAL_WEIGHT] += weight;
 }
 
-static void sample_ends(costs *c, uint64_t weight) {
-    c->values[COST_SELF]++;
-    c->values[COST_SELF_WEIGHT] += weight;
+static void sample_ends(costs *c, const queued_sample *sample) {
+    c->values[COST_SELF] += sample->count;
+    c->values[COST_SELF_WEIGHT] += sample->weight;
 }
 
 static void keep_frames(sampled_stack *last, profile *p, size_t count) {
@@ -31,6 +31,7 @@ static sampled_call innermost(const sampled_stack *last) {
 }
 
 static inline void push_frame(sampled_stack *last, uint64_t frame, uint64_t from, uint64_t until) {
+    if (last->frames.count) until = smaller(until, ARRAY_LAST(last->frames)->until);
     *ARRAY_PUSH(last->frames) =
         (sampled_frame){frame, from, until, last->samples, last->weight, last->calls.count};
 }
@@ -69,15 +70,14 @@ static uint32_t count_shared(const sampled_stack *last, const tb_stack *stack, u
     return shared;
 }
 
-void samples_add(sampled_stack *last, profile *p, const tb_stream_info *stream,
+bool samples_add(sampled_stack *last, profile *p, const tb_stream_info *stream,
                  const queued_sample *sample) {
     const tb_stack *stack = &sample->values[SAMPLE_STACK].stack;
-    uint64_t weight = sample->values[SAMPLE_WEIGHT].u;
     choose_root(last, p, stream, sample);
     uint32_t shared = count_shared(last, stack, sample->time);
     keep_frames(last, p, shared);
     if (!stack->count) {
-        push_frame(last, 0, 0, 0);
+        push_frame(last, 0, UINT64_MAX, UINT64_MAX); /* at no time does a real frame match it */
         push_call(last, p, function_called(p, &last->where, "<no stack>"));
     }
     for (uint32_t i = stack->count - shared; i--;) {
@@ -86,10 +86,12 @@ void samples_add(sampled_stack *last, profile *p, const tb_stream_info *stream,
         push_frame(last, frame, m->from, m->until);
         for (uint32_t j = m->count; j--;) push_call(last, p, p->chains.items[m->first + j]);
     }
-    last->samples++;
-    last->weight += weight;
-    sample_ends(&p->functions.items[innermost(last).function].costs, weight);
-    if (p->links) sample_ends(&p->nodes.items[innermost(last).node].costs, weight);
+    if (sample->count > 1 && sample->latest >= ARRAY_LAST(last->frames)->until) return false;
+    last->samples += sample->count;
+    last->weight += sample->weight;
+    sample_ends(&p->functions.items[innermost(last).function].costs, sample);
+    if (p->links) sample_ends(&p->nodes.items[innermost(last).node].costs, sample);
+    return true;
 }
 
 void samples_settle(sampled_stack *last, profile *p) {

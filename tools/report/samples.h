@@ -11,7 +11,7 @@ typedef struct {
 } sampled_call;
 
 typedef struct {
-    uint64_t frame, from, until; /* as in its meaning */
+    uint64_t frame, from, until; /* as in its meaning; no later than its callers' `until` */
     uint64_t samples, weight;    /* of the stack when it came */
     size_t first_call;           /* it has several if functions were inlined */
 } sampled_frame;
@@ -26,7 +26,8 @@ typedef struct {
     sampled_call root;
 } sampled_stack;
 
-void samples_add(sampled_stack *last, profile *p, const tb_stream_info *stream,
+/* False, and nothing is charged, if a frame of merged samples changed its meaning between them. */
+bool samples_add(sampled_stack *last, profile *p, const tb_stream_info *stream,
                  const queued_sample *sample);
 
 /* Before the profile is finished. Leaves the stack empty. */
