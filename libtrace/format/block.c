@@ -90,24 +90,37 @@ static bool decode_sites(decoding *job) {
     return true;
 }
 
+/* Takes deltas from `i` on, a word at a time, and stops at the word that has an escape. */
+static ALWAYS_INLINE size_t add_small_deltas(uint64_t *restrict times, const uint8_t *deltas,
+                                             size_t i, size_t count, uint64_t *time) {
+    for (uint64_t word; count - i >= sizeof word; i += sizeof word) {
+        memcpy(&word, deltas + i, sizeof word);
+        if (has_escape(word)) break;
+#pragma GCC unroll 8
+        for (size_t k = 0; k < sizeof word; k++) times[i + k] = *time += deltas[i + k];
+    }
+    return i;
+}
+
 /* Only a huge delta steps back, so the bounds need a check only on either side of one. */
-static bool decode_times(decoding *job, const block_run *run) {
-    const uint8_t *deltas = cursor_child(&job->parts[PART_DELTAS], run->header.count).at;
+static NEVER_INLINE bool decode_times(decoding *job, const block_run *run) {
+    const size_t count = run->header.count;
+    const uint8_t *deltas = cursor_child(&job->parts[PART_DELTAS], count).at;
     uint64_t *times = run->times, time = run->header.since;
     uint64_t low = run->header.low, span = run->header.high - low;
     uint64_t last_escape = job->last_escape;
     cursor tops = job->parts[PART_ESCAPE_TOPS], rests = job->parts[PART_ESCAPE_RESTS];
     bool outside = false;
-#pragma GCC unroll 8
-    for (size_t i = 0, count = run->header.count; i < count; i++) {
-        uint64_t delta = deltas[i];
-        if (UNLIKELY(delta >= FIRST_ESCAPE)) {
-            delta = last_escape = escape_decode(&tops, &rests, last_escape, delta);
-            if (UNLIKELY(delta > UINT32_MAX))
-                outside |= (i && time - low > span) || time + delta - low > span;
+    for (size_t i = 0; (i = add_small_deltas(times, deltas, i, count, &time)) < count;)
+        for (size_t end = lesser(i + sizeof(uint64_t), count); i < end; i++) {
+            uint64_t delta = deltas[i];
+            if (delta >= FIRST_ESCAPE) {
+                delta = last_escape = escape_decode(&tops, &rests, last_escape, delta);
+                if (UNLIKELY(delta > UINT32_MAX))
+                    outside |= (i && time - low > span) || time + delta - low > span;
+            }
+            times[i] = time += delta;
         }
-        times[i] = time += delta;
-    }
     job->last_escape = last_escape;
     job->parts[PART_ESCAPE_TOPS] = tops;
     job->parts[PART_ESCAPE_RESTS] = rests;

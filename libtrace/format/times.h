@@ -9,6 +9,13 @@
 /* The low three bits of an escape's code are its length less one. */
 enum { FIRST_ESCAPE = 240, ESCAPE_IS_CHANGE = 8 };
 
+/* Whether any of eight codes has its four high bits set. */
+static ALWAYS_INLINE bool has_escape(uint64_t codes) {
+    _Static_assert(FIRST_ESCAPE == 0xf0, "the test is for these bits");
+    codes &= codes << 2;
+    return codes & codes << 1 & UINT64_C(0x8080808080808080);
+}
+
 /* `last` is the difference that was escaped last. A sampler's are all close to it. */
 static ALWAYS_INLINE uint8_t delta_encode(sink parts[PART_COUNT], uint64_t *last, uint64_t delta) {
     if (delta < FIRST_ESCAPE) return (uint8_t)delta;

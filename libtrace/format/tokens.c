@@ -1,5 +1,7 @@
 #include "format/tokens.h"
 
+#include "base/vectors.h"
+
 /* Loops go in strides of a fixed length, which compilers turn into vector code. */
 enum { STRIDE = 64, NEXT_SITE = UINT16_MAX, EVENTS_FOR_A_SITE = 8 };
 
@@ -33,15 +35,12 @@ void tokens_encode(sink *out, size_t count, size_t sites) {
     out->at += count * width_for(sites);
 }
 
-/* False if one is above `last`. */
-static ALWAYS_INLINE bool widen(uint16_t *restrict tokens, const uint8_t *restrict bytes,
-                                size_t count, size_t width, uint16_t last) {
-    uint16_t beyond = 0;
+static ALWAYS_INLINE void widen(uint16_t *restrict tokens, const uint8_t *restrict bytes,
+                                size_t count, size_t width, uint16_t *restrict highest) {
     for (size_t i = 0; i < count; i++) {
         tokens[i] = (uint16_t)(width == 1 ? bytes[i] : bytes[2 * i] | bytes[2 * i + 1] << 8);
-        beyond |= tokens[i] > last;
+        highest[i] = tokens[i] > highest[i] ? tokens[i] : highest[i];
     }
-    return !beyond;
 }
 
 static bool number_first_uses(uint16_t *tokens, size_t count, size_t sites) {
@@ -56,15 +55,28 @@ static bool number_first_uses(uint16_t *tokens, size_t count, size_t sites) {
     return !beyond;
 }
 
+/* False if one is above `last`. */
+static ALWAYS_INLINE bool widen_all_plainly(uint16_t *restrict tokens, const uint8_t *restrict bytes,
+                                            size_t count, size_t width, uint16_t last) {
+    uint16_t highest[LAP] = {0};
+    size_t i = 0;
+    for (; i + LAP <= count; i += LAP)
+        width == 1 ? widen(tokens + i, bytes + i, LAP, 1, highest)
+                   : widen(tokens + i, bytes + 2 * i, LAP, 2, highest);
+    widen(tokens + i, bytes + i * width, count - i, width, highest);
+    uint16_t beyond = 0;
+    for (size_t k = 0; k < LAP; k++) beyond |= highest[k] > last;
+    return !beyond;
+}
+
+VECTORIZED(bool, widen_all,
+           (uint16_t * tokens, const uint8_t *bytes, size_t count, size_t width, uint16_t last),
+           (tokens, bytes, count, width, last))
+
 bool tokens_decode(cursor *in, uint16_t *tokens, size_t count, size_t sites) {
-    size_t width = width_for(sites), i = 0;
+    size_t width = width_for(sites);
     cursor own = cursor_child(in, count * width);
     if (own.failed || !sites) return false;
-    uint16_t last = (uint16_t)(sites - 1);
-    bool are_sites = true;
-    for (; i + STRIDE <= count; i += STRIDE)
-        are_sites &= width == 1 ? widen(tokens + i, own.at + i, STRIDE, 1, last)
-                                : widen(tokens + i, own.at + 2 * i, STRIDE, 2, last);
-    are_sites &= widen(tokens + i, own.at + i * width, count - i, width, last);
+    bool are_sites = widen_all(tokens, own.at, count, width, (uint16_t)(sites - 1));
     return are_sites || number_first_uses(tokens, count, sites);
 }

@@ -1,4 +1,5 @@
 /* Turns the ticks of a stream's clock into nanoseconds (spec/definitions.md). */
+#include "base/vectors.h"
 #include "format/kind.h"
 #include "read/tables.h"
 
@@ -100,23 +101,38 @@ bool summary_times(trace *source, const summary *contents, tb_range *times) {
     return times->first <= times->last;
 }
 
-/* Nearly all runs lie in one segment, and too near its start to overflow. */
+/* `convert` for times less than 2^32 ticks after `from`, which is `rest` / 2^64 ns later than it
+ * says. Vectors multiply only halves of words. */
+static ALWAYS_INLINE uint64_t convert_near(segment from, uint64_t rest, uint64_t ticks) {
+    uint64_t distance = (uint32_t)(ticks - from.ticks);
+    uint64_t low = distance * (uint32_t)from.fraction + (uint32_t)rest;
+    uint64_t high = distance * (from.fraction >> 32) + (rest >> 32) + (low >> 32);
+    return from.nanoseconds + distance * (uint32_t)from.whole + (high >> 32);
+}
+
+/* Gives how many are done. */
+static ALWAYS_INLINE size_t convert_laps_plainly(uint64_t *times, size_t count, segment from,
+                                                 uint64_t rest) {
+    size_t i = 0;
+    for (; i + LAP <= count; i += LAP)
+        for (size_t k = 0; k < LAP; k++) times[i + k] = convert_near(from, rest, times[i + k]);
+    return i;
+}
+
+VECTORIZED(size_t, convert_laps, (uint64_t * times, size_t count, segment from, uint64_t rest),
+           (times, count, from, rest))
+
+/* Nearly all busy runs are short, and lie in one segment. */
 static void convert_times(clock_map *own, const run_header *run, uint64_t *times) {
-    seek_segment(own, run->low);
-    const segment *place = &own->segments.items[own->last_used], from = *place;
+    uint64_t last = convert(own, run->high), first = convert(own, run->low);
+    const segment *place = &own->segments.items[own->last_used];
     uint64_t until = own->last_used + 1 < own->segments.count ? place[1].ticks : UINT64_MAX;
-    uint64_t reach = (UINT64_MAX - from.nanoseconds) / saturating_add(from.whole, 1);
-    const size_t count = run->count;
-    if (run->low < from.ticks || run->high >= until || run->high - from.ticks >= reach) {
-        for (size_t i = 0; i < count; i++) times[i] = convert(own, times[i]);
-        return;
-    }
-#pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++) {
-        uint64_t distance = times[i] - from.ticks;
-        times[i] = from.nanoseconds + distance * from.whole +
-                   (uint64_t)((uint128)distance * from.fraction >> 64);
-    }
+    size_t i = 0;
+    if (run->low >= place->ticks && run->high < until && last < UINT64_MAX &&
+        greater(run->high - run->low, place->whole) <= UINT32_MAX)
+        i = convert_laps(times, run->count, (segment){run->low, first, place->whole, place->fraction},
+                         (run->low - place->ticks) * place->fraction);
+    for (; i < run->count; i++) times[i] = convert(own, times[i]);
 }
 
 static void convert_run(clock_map *own, const block *decoded, block_run *run) {
