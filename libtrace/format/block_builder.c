@@ -16,6 +16,7 @@ enum {
     PART_CAPACITY = ENOUGH_BYTES + SLOT_WORDS * (VARINT_MAX_SIZE + 2),
     LEAST_OPEN_LISTED = 64,
     LEAST_STRETCH = 8, /* fewer short records are quicker one by one */
+    MANY_RECORDS = 128,
     REGIONS = PART_COUNT + 5,
     MOST_TOUCHED = 640 << 10 /* bytes of the regions that may stay in memory unused */
 };
@@ -39,6 +40,7 @@ struct block_builder {
     uint64_t last_open_time;
     ptrdiff_t floor; /* of the track's spans, how many the run has not closed */
 
+    bool is_prepared;
     stretch walk;
     site_cache known;
     stack_encoder stacks;
@@ -74,8 +76,6 @@ block_builder *builder_new(budget *memory, tb_codec codec) {
     builder->memory = memory;
     builder->packing.codec = codec;
     stretch_prepare(&builder->walk);
-    os_prepare_pages(&builder->known.shorts, sizeof builder->known.shorts);
-    os_prepare_pages(&builder->known.sites.table, sizeof builder->known.sites.table);
     empty(builder);
     return builder;
 }
@@ -297,7 +297,15 @@ static ALWAYS_INLINE bool add_long_record(block_builder *builder, cursor *in) {
     return true;
 }
 
+/* A quiet program touches few pages of the hash tables, and a busy one all. */
+static void prepare_tables(block_builder *builder) {
+    os_prepare_pages(&builder->known.shorts, sizeof builder->known.shorts);
+    os_prepare_pages(&builder->known.sites.table, sizeof builder->known.sites.table);
+    builder->is_prepared = true;
+}
+
 size_t builder_add(block_builder *builder, track *line, const uint64_t *words, size_t length) {
+    if (!builder->is_prepared && builder->events + length >= MANY_RECORDS) prepare_tables(builder);
     if (builder->line != line) {
         builder_end_run(builder);
         begin_run(builder, line);

@@ -56,8 +56,9 @@ static bool number_first_uses(uint16_t *tokens, size_t count, size_t sites) {
 }
 
 /* False if one is above `last`. */
-static ALWAYS_INLINE bool widen_all_plainly(uint16_t *restrict tokens, const uint8_t *restrict bytes,
-                                            size_t count, size_t width, uint16_t last) {
+static ALWAYS_INLINE bool widen_all_plainly(uint16_t *restrict tokens,
+                                            const uint8_t *restrict bytes, size_t count,
+                                            size_t width, uint16_t last) {
     uint16_t highest[LAP] = {0};
     size_t i = 0;
     for (; i + LAP <= count; i += LAP)

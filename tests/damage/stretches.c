@@ -1,6 +1,7 @@
-/* What the sealer does in vectors, at each width, against the same records one by one. */
+/* What is done in vectors, at each width, against the same records one by one. */
 #include "base/vectors.h"
 #include "format/block_builder.h"
+#include "format/tokens.h"
 #include "support/harness.h"
 
 enum { SLOTS = 4, WORDS = LARGE_SLOT / WORD - SLOT_HEADER_WORDS };
@@ -83,5 +84,65 @@ Test(stretches, have_the_same_commit_word_at_every_width) {
             for (size_t to = from; to < COUNT_OF(commits); to++)
                 if (commit_extend(commits[from], seed, words, to) != commits[to])
                     cr_assert_fail("words %zu to %zu, width %d", from, to, width);
+    }
+}
+
+Test(stretches, refuse_a_token_without_a_site_in_any_place) {
+    enum { COUNT = 2 * LAP + 3 };
+    for (int width = (int)vectors_in_use; width >= 0; width--) {
+        vectors_in_use = (vector_width)width;
+        for (size_t size = 1, sites = 200; size <= 2; size++, sites += 256)
+            for (size_t place = 0; place < 2 * COUNT; place++) {
+                uint8_t bytes[2 * COUNT] = {0};
+                uint16_t tokens[COUNT], token = (uint16_t)(sites - place % 2),
+                                        stored = htole16(token);
+                memcpy(bytes + place / 2 * size, &stored, size);
+                cursor in = cursor_over(bytes, COUNT * size);
+                cr_assert_eq(tokens_decode(&in, tokens, COUNT, sites), token < sites);
+                cr_assert_eq(tokens[place / 2], token);
+            }
+    }
+}
+
+/* Each `run` of them goes to a stream of its own. One shorter than a lap is read without vectors.
+ */
+static void write_clocked(const uint64_t *ticks, size_t count, tb_clock_pair last, size_t run) {
+    tb_writer *writer = tb_writer_open(run < count ? "short" : "long", NULL, NULL);
+    tb_define(writer, &(tb_definition){TB_SECTION_CLOCKS, .clock = {1, 100, 5000}}, NULL);
+    tb_define(writer, &(tb_definition){TB_SECTION_CLOCKS, .clock = last}, NULL);
+    for (size_t i = 0; i < count; i += run) {
+        tb_stream *stream = tb_stream_open_with(
+            writer, &(tb_stream_options){sizeof(tb_stream_options), .clock = 1}, NULL);
+        for (size_t k = i; k < i + run; k++) tb_enter_frame(stream, ticks[k], 1 + k);
+    }
+    cr_assert_eq(tb_writer_close(writer, NULL), TB_OK);
+}
+
+static void read_clocked(const char *result, uint64_t *times, size_t count) {
+    tb_reader *reader = tb_reader_open(result, NULL, NULL);
+    for (const tb_event *event; (event = tb_reader_next(reader)); count--)
+        times[event->site.frame - 1] = event->time;
+    cr_assert(tb_reader_close(reader, NULL) == TB_OK && !count);
+}
+
+Test(stretches, turn_ticks_into_the_same_times, .init = scratch_enter, .fini = scratch_leave) {
+    enum { COUNT = 3 * LAP, ROUNDS = 60 };
+    const vector_width widest = vectors_in_use;
+    uint64_t ticks[COUNT], expected[COUNT], times[COUNT], random = 1;
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        uint64_t time = next_random(&random) >> 31 << round % 5 * 4, step = UINT64_C(1)
+                                                                            << round % 27;
+        for (size_t i = 0; i < COUNT; i++) ticks[i] = time += next_random(&random) % step;
+        tb_clock_pair last = {1, 101 + (next_random(&random) >> 31 << round % 3 * 8),
+                              5001 + (next_random(&random) >> 31 << round % 7 * 5)};
+        write_clocked(ticks, COUNT, last, LAP / 2);
+        write_clocked(ticks, COUNT, last, COUNT);
+        read_clocked("short", expected, COUNT);
+        for (vector_width width = VECTORS_BASIC; width <= widest; width++) {
+            vectors_in_use = width;
+            read_clocked("long", times, COUNT);
+            cr_assert_arr_eq(times, expected, sizeof times, "round %u, width %d", round, width);
+        }
+        expect(0, "rm -r short long");
     }
 }
