@@ -1,7 +1,9 @@
 # Real programs to trace, and the comparison of the library and the core tools with their peers.
 
-PACKAGES_bench-calls += duktape-dev libstb-dev libopen-trace-format2-dev otf2-tools \
-	python3-barectf lttng-tools liblttng-ust-dev zstd procps g++ nlohmann-json3-dev
+WORKLOADS := script images documents routes
+WORKLOAD_PACKAGES := duktape-dev libstb-dev g++ nlohmann-json3-dev libboost-dev
+PACKAGES_bench-calls += $(WORKLOAD_PACKAGES) libopen-trace-format2-dev otf2-tools \
+	python3-barectf lttng-tools liblttng-ust-dev zstd procps
 PACKAGES_lint += duktape-dev libstb-dev libopen-trace-format2-dev python3-barectf liblttng-ust-dev
 
 BENCH := $(BUILD)/bench
@@ -22,6 +24,21 @@ $(BENCH)/stb.o:
 WORKLOAD_script := bench/workloads/script.c $(BENCH)/duktape.o
 WORKLOAD_images := bench/workloads/images.c $(BENCH)/stb.o
 WORKLOAD_documents := bench/workloads/documents.cpp
+WORKLOAD_routes := bench/workloads/routes.cpp
+
+# Whole programs, for the benchmarks of the tools.
+PROGRAM_script := -I/usr/share/duktape /usr/share/duktape/duktape.c
+PROGRAM_images := -DSTB_IMAGE_IMPLEMENTATION -DSTB_IMAGE_WRITE_IMPLEMENTATION
+PROGRAM = $(CC) -O2 -g $< $(PROGRAM_$*) -lm -lstdc++ -o $@
+bench-record bench-report: $(foreach each,$(WORKLOADS),$(BENCH)/$(each)-traced $(BENCH)/$(each)-sampled)
+
+$(BENCH)/%-traced: $$(firstword $$(WORKLOAD_$$*))
+	@mkdir -p $(@D)
+	$(PROGRAM) -finstrument-functions
+
+$(BENCH)/%-sampled: $$(firstword $$(WORKLOAD_$$*))
+	@mkdir -p $(@D)
+	$(PROGRAM) -fno-omit-frame-pointer
 
 $(BUILD)/obj/bench/calls/%.o: INCLUDES += $(BENCH_FLAGS)
 
@@ -53,7 +70,7 @@ $(BENCH)/wide: $(wildcard bench/wide/*.c) $(filter-out %/compare.c %_lttng.c,$(C
 	$(COMPARE) $(LIBRARY_LIBS) -o $@
 
 .PHONY: bench bench-calls bench-wide
-bench-calls: all $(BENCH)/compare $(BENCH)/compare-shared $(addprefix $(BENCH)/,script.calls images.calls documents.calls) ## writing, size and reading against the peers
+bench-calls: all $(BENCH)/compare $(BENCH)/compare-shared $(WORKLOADS:%=$(BENCH)/%.calls) ## writing, size and reading against the peers
 	bench/calls/run $(BUILD)
 
 bench-wide: all $(BENCH)/wide $(BENCH)/script.calls ## other shapes of event, threads, filters, latency; ONLY picks a part

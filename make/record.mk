@@ -4,8 +4,7 @@ PACKAGES_full += $(PRELOAD_PACKAGES) $(MPI_PACKAGES)
 PACKAGES_demo += $(PRELOAD_PACKAGES)
 PACKAGES_test += $(PRELOAD_PACKAGES) $(MPI_PACKAGES) clang linux-perf util-linux
 PACKAGES_bench += $(PACKAGES_bench-record)
-PACKAGES_bench-record += $(PRELOAD_PACKAGES) libdw-dev duktape-dev libstb-dev uftrace linux-perf jq \
-	g++ nlohmann-json3-dev
+PACKAGES_bench-record += $(PRELOAD_PACKAGES) libdw-dev $(WORKLOAD_PACKAGES) uftrace linux-perf jq
 
 TOOLS += tbrecord
 TOOL_SOURCES += $(wildcard tools/record/*.c tools/record/*/*.c)

@@ -2,8 +2,7 @@ TBMPI_PACKAGES := libopenmpi-dev openmpi-bin
 PACKAGES_full += $(TBMPI_PACKAGES)
 PACKAGES_test += $(TBMPI_PACKAGES) chromium
 PACKAGES_bench += $(PACKAGES_bench-report)
-PACKAGES_bench-report += $(PACKAGES_bench-finalize) duktape-dev uftrace linux-perf jq time \
-	g++ nlohmann-json3-dev
+PACKAGES_bench-report += $(PACKAGES_bench-finalize) $(WORKLOAD_PACKAGES) uftrace linux-perf jq time
 PACKAGES_bench-scale += $(TBMPI_PACKAGES) jq time
 
 TOOLS += tbreport

@@ -3,26 +3,12 @@
 # Times are the best of ROUNDS interleaved runs, and cover the recorder and the program together.
 set -euo pipefail
 
-workloads=$(dirname "$(realpath "$0")")/../workloads
 build=$(realpath "$1")
 rounds=${ROUNDS:-5}
 PATH=$build/bin:$PATH
 mkdir -p "$build/bench/record"
 cd "$build/bench/record"
 trap 'rm -rf out' EXIT
-
-compile() { # NAME FLAGS...
-    local name=$1
-    shift
-    [ "script-$name" -nt "$workloads/script.c" ] ||
-        cc -O2 -g "$@" -I/usr/share/duktape "$workloads/script.c" /usr/share/duktape/duktape.c \
-            -lm -o "script-$name"
-    [ "images-$name" -nt "$workloads/images.c" ] ||
-        cc -O2 -g "$@" -DSTB_IMAGE_IMPLEMENTATION -DSTB_IMAGE_WRITE_IMPLEMENTATION \
-            "$workloads/images.c" -lm -o "images-$name"
-    [ "documents-$name" -nt "$workloads/documents.cpp" ] ||
-        c++ -O2 -g "$@" "$workloads/documents.cpp" -o "documents-$name"
-}
 
 declare -A cpu wall bytes
 
@@ -49,7 +35,7 @@ heading() {
 }
 
 calls() { # PROGRAM SIZE
-    local program=("./$1-traced" "$2")
+    local program=("../$1-traced" "$2")
     cpu=() wall=()
     for ((round = 0; round < rounds; round++)); do
         measure plain "${program[@]}"
@@ -71,7 +57,7 @@ calls() { # PROGRAM SIZE
 
 # perf.data holds no names, so sizes and costs are compared before finalizing, and also shown after.
 sampling() { # PROGRAM SIZE FREQUENCY [ROUNDS]
-    local program=("./$1-sampled" "$2") perf=(perf record -N -g -e cpu-clock -F "$3" -o out)
+    local program=("../$1-sampled" "$2") perf=(perf record -N -g -e cpu-clock -F "$3" -o out)
     local ours theirs
     cpu=() wall=()
     for ((round = 0; round < ${4:-$rounds}; round++)); do
@@ -94,19 +80,19 @@ sampling() { # PROGRAM SIZE FREQUENCY [ROUNDS]
 }
 
 if [ "${ONLY:-calls}" = calls ]; then
-    compile traced -finstrument-functions
     calls script 20
     calls images 20
     calls documents 20
+    calls routes 20
 fi
 if [ "${ONLY:-sampling}" = sampling ]; then
-    compile sampled -fno-omit-frame-pointer
     # Runs of a second or two, in which fixed costs show, and of over ten seconds.
     sampling script 900 999
     sampling script 5000 999 1
     sampling images 200 999
     sampling images 1900 999 1
     sampling documents 5000 999
+    sampling routes 3000 999
     sampling script 900 4000
     sampling images 200 4000
 fi

@@ -5,14 +5,6 @@ source "$(dirname "$0")/common.sh"
 rounds=${ROUNDS:-5}
 enter_scratch
 
-compile() { # WORKLOAD VARIANT FLAGS...: sets `program`
-    local sources=("$top/bench/workloads/$1".c*)
-    program=$build/bench/report-$1-$2
-    mkdir -p "$build/bench"
-    [ "$1" != script ] || sources+=(-I/usr/share/duktape /usr/share/duktape/duktape.c)
-    [ "$program" -nt "${sources[0]}" ] || cc -O2 -g "${@:3}" "${sources[@]}" -lm -lstdc++ -o "$program"
-}
-
 # uftrace prints times to three decimals of their unit, and cuts off the rest.
 same_calls() {
     tbreport --json calls | jq -r '.functions[] | "\(.total_ns) \(.self_ns) \(.calls) \(.function)"' |
@@ -33,8 +25,7 @@ same_calls() {
 
 # Names stay mangled: uftrace gives overloads one name, and then counts nested ones twice.
 against_uftrace() { # WORKLOAD SIZE
-    compile "$1" traced -finstrument-functions
-    uftrace record --no-libcall --no-event -d uftrace.data "$program" "$2" >errors
+    uftrace record --no-libcall --no-event -d uftrace.data "$build/bench/$1-traced" "$2" >errors
     uftrace dump --demangle=no --chrome -d uftrace.data >calls.json
     tbconvert calls.json -o calls 2>errors && rm calls.json
     for ((round = 0; round < rounds; round++)); do
@@ -54,9 +45,9 @@ against_uftrace() { # WORKLOAD SIZE
 # The tools differ in how they name a function that has several names, so only the program's C
 # functions are compared, and the number of all samples.
 same_samples() {
-    local own='^(duk|main$)'
+    local own='^(duk|stbi|main$)'
     perf report --stdio -i perf.data --no-children -g none -F sample,dso,sym 2>errors |
-        awk -v own="$own" '$1 ~ /^[0-9]+$/ { all += $1; if ($2 ~ /^report-/ && $4 ~ own) { sub(/\..*/, "", $4); n[$4] += $1 } }
+        awk -v own="$own" '$1 ~ /^[0-9]+$/ { all += $1; if ($2 ~ /-sampled$/ && $4 ~ own) { sub(/\..*/, "", $4); n[$4] += $1 } }
              END { for (f in n) print f, n[f]; print "all", all }' | sort >expected
     tbreport --json --no-inline samples | jq -r '.functions[] | "\(.self_samples) \(.function)"' |
         awk -v own="$own" '$1 { all += $1; if ($2 ~ own) { sub(/\..*/, "", $2); n[$2] += $1 } }
@@ -64,8 +55,7 @@ same_samples() {
 }
 
 against_perf() { # WORKLOAD SIZE
-    compile "$1" sampled -fno-omit-frame-pointer
-    perf record -q -N -g -e cpu-clock:u -F 10000 -o perf.data "$program" "$2" >errors
+    perf record -q -N -g -e cpu-clock:u -F 10000 -o perf.data "$build/bench/$1-sampled" "$2" >errors
     tbconvert perf.data -o samples 2>errors
     tbfinalize --quiet samples >errors 2>&1
     for ((round = 0; round < rounds; round++)); do
@@ -99,10 +89,14 @@ afresh() { # COMMAND...
 
 if [ "${ONLY:-uftrace}" = uftrace ]; then
     afresh against_uftrace script 4
+    afresh against_uftrace images 4
     afresh against_uftrace documents 4
+    afresh against_uftrace routes 4
 fi
 if [ "${ONLY:-perf}" = perf ]; then
     afresh against_perf script 5000
+    afresh against_perf images 1900
     afresh against_perf documents 40000
+    afresh against_perf routes 25000
 fi
 exit $missed

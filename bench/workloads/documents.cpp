@@ -1,5 +1,5 @@
 // A C++ program of many small functions (nlohmann/json): it builds, prints, parses and compares
-// documents. The library is not tuned on this one. Usage: documents [ROUNDS]
+// documents. Usage: documents [ROUNDS]
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
