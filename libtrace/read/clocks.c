@@ -130,7 +130,8 @@ static void convert_times(clock_map *own, const run_header *run, uint64_t *times
     size_t i = 0;
     if (run->low >= place->ticks && run->high < until && last < UINT64_MAX &&
         greater(run->high - run->low, place->whole) <= UINT32_MAX)
-        i = convert_laps(times, run->count, (segment){run->low, first, place->whole, place->fraction},
+        i = convert_laps(times, run->count,
+                         (segment){run->low, first, place->whole, place->fraction},
                          (run->low - place->ticks) * place->fraction);
     for (; i < run->count; i++) times[i] = convert(own, times[i]);
 }

@@ -130,8 +130,8 @@ Test(stretches, turn_ticks_into_the_same_times, .init = scratch_enter, .fini = s
     const vector_width widest = vectors_in_use;
     uint64_t ticks[COUNT], expected[COUNT], times[COUNT], random = 1;
     for (unsigned round = 0; round < ROUNDS; round++) {
-        uint64_t time = next_random(&random) >> 31 << round % 5 * 4, step = UINT64_C(1)
-                                                                            << round % 27;
+        uint64_t time = next_random(&random) >> 31 << round % 5 * 4;
+        uint64_t step = UINT64_C(1) << round % 27;
         for (size_t i = 0; i < COUNT; i++) ticks[i] = time += next_random(&random) % step;
         tb_clock_pair last = {1, 101 + (next_random(&random) >> 31 << round % 3 * 8),
                               5001 + (next_random(&random) >> 31 << round % 7 * 5)};
