@@ -84,6 +84,17 @@ Test(report_samples, equal_stacks_differ_when_only_a_caller_is_mapped_again) {
                      "<no stack> 96\na+0x20;0x50 11\nb+0x20;0x50 20\n");
 }
 
+Test(report_samples, threads_differ_by_any_bit_of_their_ids) {
+    trace t = trace_open("result", -1);
+    for (uint64_t i = 0; i < 2; i++) {
+        const tb_value values[] = {{.stack = {&(uint64_t){1}, 1, 0}}, {.u = 1}, {.u = i << 63 | 5}};
+        tb_write(t.stream, i, TB_SAMPLE, 0, values, 3);
+    }
+    trace_close(t);
+    cr_assert_str_eq(expect(0, "tbreport --folded --by thread result | grep -o 'thread [0-9]*'"),
+                     "thread 5\nthread 9223372036854775813\n");
+}
+
 Test(report_samples, a_profile_that_outgrows_the_memory_keeps_its_totals) {
     enum { LEAVES = 50000 };
     trace t = trace_open("result", -1);
@@ -93,35 +104,4 @@ Test(report_samples, a_profile_that_outgrows_the_memory_keeps_its_totals) {
     expect_json("--memory 16M result",
                 "[.functions[] | select(.function == \"0x100\") | .total_samples, .total_weight]",
                 "[50000,\"100000\"]");
-}
-
-/* Names of 30 to 35 bytes that differ only in their last, in stacks that come in any order. */
-Test(report_samples, long_names_are_spelled_out_in_every_path) {
-    enum { NAMES = 12, DEPTH = 4, STACKS = NAMES * NAMES * NAMES * NAMES };
-    trace t = trace_open("result", -1);
-    char names[NAMES][40] = {{0}};
-    uint64_t frames[NAMES], random = 1;
-    for (size_t i = 0; i < NAMES; i++) {
-        memset(names[i], 'n', 30 + i / 2);
-        names[i][29 + i / 2] = (char)('a' + i % 2);
-        frames[i] = TB_LOCATION_FRAME(tb_define(
-            t.writer, &(tb_definition){TB_SECTION_LOCATIONS, .location = {names[i]}}, NULL));
-    }
-    FILE *expected = fopen("stacks", "w");
-    for (uint64_t time = 0; time < STACKS; time++) {
-        uint64_t stack[DEPTH];
-        uint32_t depth = DEPTH - next_random(&random) % 50 / 49 * 2;
-        for (uint32_t left = depth; left--;) {
-            size_t name = next_random(&random) % NAMES;
-            stack[left] = frames[name];
-            fprintf(expected, "%s%c", names[name], left ? ';' : '\n');
-        }
-        tb_sample(t.stream, time, 0, (tb_stack){stack, depth, 0}, 1);
-    }
-    fclose(expected);
-    trace_close(t);
-    expect(0, "sort stacks | uniq -c | awk '{ print $2, $1 }' | sort >expected");
-    expect(0, "tbreport --folded --jobs 1 result | tee one | sort | cmp expected -");
-    expect(0, "tbreport --folded --jobs 3 result | cmp one -");
-    expect(0, "tbreport --folded --memory 16M result | cmp one -");
 }

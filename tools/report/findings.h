@@ -14,7 +14,8 @@ enum {
     STREAMS,     /* owner, file id, stream id */
     ACTIVITY,    /* as STREAMS, then a column of the timeline: events, gaps */
     FUNCTIONS,   /* event, label, owner */
-    PATHS,       /* event, owner, each function from the root; see path_rows.h */
+    PATHS,       /* event, owner, each function from the root (spellings.h) */
+    SPELLINGS,   /* hash, name */
     MESSAGES,    /* sender + 1, receiver + 1 */
     COLLECTIVES, /* "", label, owner */
     RANKED       /* only while printing; see ranking.c */

@@ -7,8 +7,8 @@ enum { MOST_INLINED = 256 };
 static scope numbered(profile *p, scope where) {
     bool by_thread = p->asked->by == BY_THREAD;
     uint32_t source = by_thread ? where.stream->id : where.stream->process;
-    uint64_t identity = id_of_pair((uint64_t)source << 32 | where.event,
-                                   (by_thread ? where.thread : 0) * 2 + where.sampled);
+    uint64_t identity = id_of_pair((uint64_t)source << 32 | where.event, where.sampled);
+    if (by_thread) identity = id_of_pair(identity, where.thread);
     if (!(where.id = (uint32_t)id_map_get(&p->scopes, identity)))
         id_map_set(&p->scopes, identity, where.id = (uint32_t)p->scopes.count + 1);
     return where;

@@ -1,8 +1,12 @@
 /* Call paths, as folded stacks and as the page's flame graphs. */
-#include "report/path_rows.h"
+#include "report/spellings.h"
 #include "report/views.h"
 
 enum { MOST_BOXES = 4000, MOST_BOX_NAME = 200, MOST_GRAPHS = 8 };
+
+static bool is_empty(const row *path) {
+    return !path->values[PATH_SELF] && !path->values[PATH_CUT];
+}
 
 /* Costs in different units do not belong in one graph. Spans sort first, and win. */
 static char *choose_event(const summary *s) {
@@ -32,24 +36,33 @@ static void put_frame(output *out, tb_bytes name, char after) {
     put_char(out, after);
 }
 
+static void load_names(spellings *names, const summary *s) {
+    spellings_load(names, s->findings, s->asked->reading.inputs.memory / 4);
+}
+
 uint64_t put_folded(const summary *s, output *out) {
     char *event = choose_event(s);
     uint64_t lines = 0;
-    path_scan path = {0};
-    while (event && path_scan_next(&path, s->findings)) {
-        if (strcmp(path.event, event) != 0 || !path.self) continue;
+    spellings names;
+    load_names(&names, s);
+    for (row *r = event ? first_row(s->findings, PATHS) : NULL; r; r = next_row(r)) {
+        tb_bytes rest = row_fields(r);
+        if (strcmp(take_text(&rest), event) != 0 || !r->values[PATH_SELF]) continue;
+        owner who = take_owner(&rest);
         if (s->asked->by) {
-            char *title = owner_title(path.who, s->asked->by);
+            char *title = owner_title(who, s->asked->by);
             put_frame(out, text_bytes(title), ';');
             free(title);
         }
-        for (size_t i = 0; i < path.names.count; i++)
-            put_frame(out, path.names.items[i], i + 1 < path.names.count ? ';' : ' ');
-        put_unsigned(out, path.self);
+        while (rest.size) {
+            tb_bytes name = take_path_name(&rest, &names);
+            put_frame(out, name, rest.size ? ';' : ' ');
+        }
+        put_unsigned(out, r->values[PATH_SELF]);
         put_char(out, '\n');
         lines++;
     }
-    path_scan_free(&path);
+    spellings_free(&names);
     free(event);
     return lines;
 }
@@ -63,6 +76,7 @@ typedef struct {
 /* Sorted paths walk the call tree depth first, so a box is complete when the walk leaves it. Boxes
  * narrower than `least` are left out, and `least` rises to keep their number bounded. */
 typedef struct {
+    spellings names;
     key event, path;
     ARRAY_OF(box) open, done;
     uint64_t total, least;
@@ -93,18 +107,19 @@ static void close_boxes(flame_graph *g, size_t depth) {
     }
 }
 
-static void add_path(flame_graph *g, const path_scan *path) {
-    for (size_t depth = 0; depth < path->names.count; depth++) {
-        const char *name = path->names.items[depth].data;
+static void add_path(flame_graph *g, tb_bytes names, const uint64_t *values) {
+    size_t depth = 0;
+    for (; names.size; depth++) {
+        const char *name = take_path_name(&names, &g->names).data;
         if (depth < g->open.count && !strcmp(name, g->path.data + g->open.items[depth].name_offset))
             continue;
         close_boxes(g, depth);
         *ARRAY_PUSH(g->open) = (box){.depth = depth, .name_offset = g->path.size};
         key_text(&g->path, name);
     }
-    if (!path->names.count) return;
-    ARRAY_LAST(g->open)->total += path->self;
-    ARRAY_LAST(g->open)->cut += path->cut;
+    if (!depth) return;
+    ARRAY_LAST(g->open)->total += values[PATH_SELF];
+    ARRAY_LAST(g->open)->cut += values[PATH_CUT];
 }
 
 /* Each box is [depth, name, total, cut], and follows those that it holds. */
@@ -132,23 +147,29 @@ static void put_flame_graph(flame_graph *g, const request *asked, output *out) {
 
 void put_flame_graphs(const summary *s, output *out) {
     flame_graph g = {0};
+    load_names(&g.names, s);
     ARRAY_RESERVE(g.done, 0);
     unsigned graphs = 0;
     put(out, ",\n\"flames\":[");
-    path_scan path = {0};
-    while (path_scan_next(&path, s->findings)) {
-        tb_bytes event = {path.event, strlen(path.event) + 1};
+    row *r = first_row(s->findings, PATHS);
+    for (; r; r = next_row(r)) {
+        if (is_empty(r)) continue;
+        tb_bytes rest = row_fields(r);
+        take_text(&rest);
+        tb_bytes event = taken(row_fields(r), rest);
         if (g.event.size && bytes_compare(event, key_view(&g.event))) {
             if (++graphs == MOST_GRAPHS) break;
             put_flame_graph(&g, s->asked, out);
             put(out, ",\n");
         }
         key_replace(&g.event, event);
-        add_path(&g, &path);
+        take_owner(&rest);
+        add_path(&g, rest, r->values);
     }
     if (g.event.size) put_flame_graph(&g, s->asked, out);
     put_char(out, ']');
-    path_scan_free(&path);
+    rows_stop(r);
+    spellings_free(&g.names);
     free(g.event.data);
     free(g.path.data);
     free(g.open.items);

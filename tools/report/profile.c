@@ -1,6 +1,6 @@
 #include "report/profile.h"
 
-#include "report/path_rows.h"
+#include "report/spellings.h"
 
 void profile_start(profile *p, const request *asked) {
     *p = (profile){.asked = asked};
@@ -44,14 +44,6 @@ const char *profile_name(const profile *p, uint32_t id) {
     return id ? profile_key(p, id).data + p->functions.items[id].name_offset : "<root>";
 }
 
-const char *profile_event(const profile *p, uint32_t id) {
-    return profile_key(p, id).data + 1;
-}
-
-tb_bytes profile_owner(const profile *p, uint32_t id) {
-    return split_key(profile_key(p, id)).owner;
-}
-
 uint32_t profile_function(profile *p, tb_bytes function_key) {
     /* In the rare case that another key has this hash, the next one is tried. */
     uint64_t hash = id_of_bytes(0, function_key.data, function_key.size);
@@ -63,13 +55,10 @@ uint32_t profile_function(profile *p, tb_bytes function_key) {
     }
     id_map_set(&p->function_of_key, hash, p->functions.count);
     const char *name = split_key(function_key).label.name;
-    size_t length = strlen(name);
-    *ARRAY_PUSH(p->functions) =
-        (function){.key_offset = p->keys.size,
-                   .key_size = (uint32_t)function_key.size,
-                   .name_offset = (uint32_t)(name - function_key.data),
-                   .name_size = (uint32_t)length + 1,
-                   .name_hash = p->links == LINK_PATHS ? id_of_bytes(0, name, length) : 0};
+    *ARRAY_PUSH(p->functions) = (function){.key_offset = p->keys.size,
+                                           .key_size = (uint32_t)function_key.size,
+                                           .name_offset = (uint32_t)(name - function_key.data),
+                                           .name_size = (uint32_t)strlen(name) + 1};
     key_bytes(&p->keys, function_key);
     return (uint32_t)p->functions.count - 1;
 }
@@ -108,14 +97,48 @@ static void add_pair(profile *p, const node *pair, table *findings) {
         table_add(findings, join_key(&p->scratch, parts), pair->costs.values);
 }
 
+static void key_frame(profile *p, uint32_t id) {
+    const function *f = &p->functions.items[id];
+    key_path_name(&p->scratch, (tb_bytes){profile_name(p, id), f->name_size - 1}, f->name_hash);
+}
+
+static void add_path(profile *p, const node *leaf, table *findings) {
+    key_parts parts = split_key(profile_key(p, leaf->function));
+    const uint64_t *cost = leaf->costs.values;
+    uint64_t values[] = {
+        [PATH_SELF] = cost[*parts.event && p->asked->by_weight ? COST_SELF_WEIGHT : COST_SELF],
+        [PATH_CUT] = *parts.event ? 0 : cost[COST_CUT]};
+    if (!values[PATH_SELF] && !values[PATH_CUT]) return;
+    key_start(&p->scratch, PATHS);
+    key_text(&p->scratch, parts.event);
+    if (p->asked->by)
+        key_bytes(&p->scratch, parts.owner);
+    else
+        key_no_owner(&p->scratch);
+    uint32_t path[MOST_PATH_DEPTH + 1];
+    size_t depth = 0;
+    for (const node *n = leaf; n != p->nodes.items; n = &p->nodes.items[n->parent])
+        path[depth++] = n->function;
+    while (depth--) key_frame(p, path[depth]);
+    table_add(findings, key_view(&p->scratch), values);
+}
+
+static void add_spellings(profile *p, table *findings) {
+    for (uint32_t id = 1; id < p->functions.count; id++) {
+        function *f = &p->functions.items[id];
+        f->name_hash =
+            spellings_add(findings, &p->scratch, (tb_bytes){profile_name(p, id), f->name_size - 1});
+    }
+}
+
 void profile_finish(profile *p, table *findings) {
     if (p->links != LINK_PAIRS && p->asked->view != VIEW_FOLDED)
         for (uint32_t id = 1; id < p->functions.count; id++)
             if (!is_free(&p->functions.items[id].costs))
                 table_add(findings, profile_key(p, id), p->functions.items[id].costs.values);
+    if (p->links == LINK_PATHS) add_spellings(p, findings);
     for (const node *n = p->nodes.items + 1; n <= ARRAY_LAST(p->nodes); n++)
-        if (p->links == LINK_PAIRS && !is_free(&n->costs)) add_pair(p, n, findings);
-    if (p->links == LINK_PATHS) path_rows_add(p, findings);
+        if (!is_free(&n->costs)) (p->links == LINK_PATHS ? add_path : add_pair)(p, n, findings);
     if (p->unbound) findings_add_fact(findings, "unbound", "");
     if (p->unverified) findings_add_fact(findings, "unverified", "");
     void *arrays[] = {p->keys.data,          p->scratch.data,

@@ -19,7 +19,7 @@ typedef struct {
     size_t key_offset; /* of its key in FUNCTIONS, within `keys` */
     uint32_t key_size;
     uint32_t name_offset, name_size; /* within its key, with the NUL */
-    uint64_t name_hash;              /* for paths */
+    uint64_t name_hash;              /* from spellings_add */
 } function;
 
 /* A function under its caller's node (a path), or under its caller (a pair). Node 0 is the root. */
@@ -67,8 +67,6 @@ static inline tb_bytes profile_key(const profile *p, uint32_t id) {
 }
 
 const char *profile_name(const profile *p, uint32_t id);
-const char *profile_event(const profile *p, uint32_t id);
-tb_bytes profile_owner(const profile *p, uint32_t id);
 
 /* A function of the same event and owner as `id`, under another name. */
 uint32_t profile_relative(profile *p, uint32_t id, const char *name);
