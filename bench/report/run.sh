@@ -82,7 +82,7 @@ against_perf() { # WORKLOAD SIZE
 }
 
 afresh() { # COMMAND...
-    cpu=() wall=()
+    cpu=() wall=() peak=()
     rm -rf uftrace.data perf.data calls samples
     "$@"
 }
