@@ -125,11 +125,12 @@ static void load_utf8(void) {
 /* The length of the UTF-8 character that starts `text`, or 0 if none does. */
 static size_t decode_character(tb_bytes text, wchar_t *character) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if ((*character = (unsigned char)*text.data) < 0x80) return 1;
     pthread_once(&once, load_utf8);
     locale_t before = uselocale(utf8);
     size_t size = mbrtowc(character, text.data, text.size, &(mbstate_t){0});
     uselocale(before);
-    return size > 4 || *character > 0x10ffff ? 0 : size + !size;
+    return size > 4 || *character > 0x10ffff ? 0 : size;
 }
 
 /* Controls, and the marks that break lines or reorder the text around them. */
@@ -147,7 +148,9 @@ static size_t put_character(output *out, tb_bytes text, bool json) {
         return 1;
     }
     if (c == '"' || c == '\\') put_char(out, '\\');
-    if (c == '<' || is_control(c))
+    if (c == '<') /* C++ names are full of them */
+        put(out, "\\u003c");
+    else if (is_control(c))
         put_format(out, "\\u%04x", (unsigned)c);
     else
         put_bytes(out, text.data, size);
