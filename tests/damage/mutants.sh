@@ -47,7 +47,7 @@ mutant 'the hash of a journal slot' read/journal_copy.c \
 mutant 'the age of a journal' read/replay.c \
     's/|| is_aged //' "$sweeps"
 mutant 'the bounds of a token' format/tokens.c \
-    '/beyond |= tokens\[i\] > last;/d' 'lies/*'
+    '/beyond |= highest\[k\] > last;/d' 'lies/*'
 mutant 'the bounds of a stack node' format/stacks.c \
     's/cursor_u32(column, (uint32_t)tree->nodes.count - 1)/cursor_u32(column, UINT32_MAX)/' 'lies/*'
 mutant 'the sync of a writer' write/session.c \
