@@ -2,18 +2,17 @@
 
 #include "base/vectors.h"
 
-/* Loops go in strides of a fixed length, which compilers turn into vector code. */
-enum { STRIDE = 64, NEXT_SITE = UINT16_MAX, EVENTS_FOR_A_SITE = 8 };
+enum { NEXT_SITE = UINT16_MAX, EVENTS_FOR_A_SITE = 8 };
 
 static size_t width_for(size_t sites) {
     return sites <= UINT8_MAX + 1 ? 1 : 2;
 }
 
 static void narrow(uint8_t *tokens, size_t count) {
-    for (size_t i = 0; i < count; i += STRIDE) {
-        uint16_t wide[STRIDE];
+    for (size_t i = 0; i < count; i += LAP) {
+        uint16_t wide[LAP];
         memcpy(wide, tokens + 2 * i, sizeof wide);
-        for (size_t k = 0; k < STRIDE; k++) tokens[i + k] = (uint8_t)le16toh(wide[k]);
+        for (size_t k = 0; k < LAP; k++) tokens[i + k] = (uint8_t)le16toh(wide[k]);
     }
 }
 

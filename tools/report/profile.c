@@ -97,9 +97,8 @@ static void add_pair(profile *p, const node *pair, table *findings) {
         table_add(findings, join_key(&p->scratch, parts), pair->costs.values);
 }
 
-static void key_frame(profile *p, uint32_t id) {
-    const function *f = &p->functions.items[id];
-    key_path_name(&p->scratch, (tb_bytes){profile_name(p, id), f->name_size - 1}, f->name_hash);
+static tb_bytes name_bytes(const profile *p, uint32_t id) {
+    return (tb_bytes){profile_name(p, id), p->functions.items[id].name_size - 1};
 }
 
 static void add_path(profile *p, const node *leaf, table *findings) {
@@ -119,16 +118,15 @@ static void add_path(profile *p, const node *leaf, table *findings) {
     size_t depth = 0;
     for (const node *n = leaf; n != p->nodes.items; n = &p->nodes.items[n->parent])
         path[depth++] = n->function;
-    while (depth--) key_frame(p, path[depth]);
+    while (depth--)
+        key_path_name(&p->scratch, name_bytes(p, path[depth]),
+                      p->functions.items[path[depth]].name_hash);
     table_add(findings, key_view(&p->scratch), values);
 }
 
 static void add_spellings(profile *p, table *findings) {
-    for (uint32_t id = 1; id < p->functions.count; id++) {
-        function *f = &p->functions.items[id];
-        f->name_hash =
-            spellings_add(findings, &p->scratch, (tb_bytes){profile_name(p, id), f->name_size - 1});
-    }
+    for (uint32_t id = 1; id < p->functions.count; id++)
+        p->functions.items[id].name_hash = spellings_add(findings, &p->scratch, name_bytes(p, id));
 }
 
 void profile_finish(profile *p, table *findings) {
