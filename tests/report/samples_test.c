@@ -52,19 +52,8 @@ Test(report_samples, each_counts_once_for_every_function_on_its_stack) {
     expect_json("--jobs 3 result", rows, expected);
 }
 
-/* At time 100, /b takes the place of /a. */
-static trace open_remapped(void) {
-    trace t = trace_open("result", -1);
-    for (uint64_t i = 0; i < 2; i++) {
-        tb_module module = {
-            .time = 100 * i, .start = 0x1000, .end = 0x2000, .path = i ? "/b" : "/a"};
-        tb_define(t.writer, &(tb_definition){TB_SECTION_MODULES, .module = module}, NULL);
-    }
-    return t;
-}
-
 Test(report_samples, equal_stacks_differ_by_the_mapping_of_their_time_and_by_being_cut) {
-    trace t = open_remapped();
+    trace t = trace_open_remapped("result", "/a", "/b");
     const uint64_t times[] = {10, 20, 110, 30, 120, 130, 140}, frames[] = {0x1010, 0x1021};
     for (size_t i = 0; i < sizeof times / sizeof *times; i++) {
         tb_stack stack = {frames, 2, TB_STACK_EXACT | (times[i] == 130 ? TB_STACK_CUT : 0)};
@@ -76,7 +65,7 @@ Test(report_samples, equal_stacks_differ_by_the_mapping_of_their_time_and_by_bei
 }
 
 Test(report_samples, equal_stacks_differ_when_only_a_caller_is_mapped_again) {
-    trace t = open_remapped();
+    trace t = trace_open_remapped("result", "/a", "/b");
     const uint64_t times[] = {10, 99, 100, 5, 200, 7, 8}, frames[] = {0x50, 0x1021};
     for (uint32_t i = 0; i < sizeof times / sizeof *times; i++)
         tb_sample(t.stream, times[i], 0, (tb_stack){frames, i < 5 ? 2 : 0, TB_STACK_EXACT}, 1 << i);

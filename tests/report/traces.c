@@ -19,6 +19,16 @@ trace trace_open(const char *result, int rank) {
     return t;
 }
 
+trace trace_open_remapped(const char *result, const char *first, const char *second) {
+    trace t = trace_open(result, -1);
+    for (uint64_t i = 0; i < 2; i++) {
+        tb_module module = {
+            .time = 100 * i, .start = 0x1000, .end = 0x2000, .path = i ? second : first};
+        tb_define(t.writer, &(tb_definition){TB_SECTION_MODULES, .module = module}, NULL);
+    }
+    return t;
+}
+
 void trace_close(trace t) {
     cr_assert_eq(tb_writer_close(t.writer, NULL), TB_OK);
 }

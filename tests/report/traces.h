@@ -15,6 +15,9 @@ typedef struct {
 trace trace_open(const char *result, int rank);
 void trace_close(trace t);
 
+/* The same, with `first` mapped at 0x1000 to 0x2000, and `second` in its place from time 100. */
+trace trace_open_remapped(const char *result, const char *first, const char *second);
+
 /* Plays words like "main@0 f@10 @30 @100": a name enters, and none exits. */
 void trace_play(trace t, const char *script);
 

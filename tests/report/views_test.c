@@ -109,13 +109,7 @@ Test(report_views, samples) {
 }
 
 Test(report_views, an_address_means_what_was_mapped_at_the_time) {
-    trace t = trace_open("result", -1);
-    const char *paths[] = {"/first.so", "/second.so"};
-    for (uint64_t i = 0; i < 2; i++) {
-        tb_module module = {.time = 100 * i, .start = 0x1000, .end = 0x2000, .path = paths[i]};
-        tb_define(t.writer, &(tb_definition){.section = TB_SECTION_MODULES, .module = module},
-                  NULL);
-    }
+    trace t = trace_open_remapped("result", "/first.so", "/second.so");
     for (uint64_t time = 10; time < 200; time += 40) {
         tb_enter_frame(t.stream, time, 0x1010);
         tb_exit(t.stream, time + 1);
